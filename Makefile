@@ -1,0 +1,35 @@
+EXTENSION = benchlog
+EXTVERSION = 1.0
+
+MODULE_big = benchlog
+OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c)))
+DATA_built = benchlog--$(EXTVERSION).sql
+
+REGRESS = $(patsubst sql/%.sql,%,$(sort $(wildcard sql/*.sql)))
+REGRESS_OPTS = --load-extension=benchlog --encoding=UTF8 --no-locale
+
+LIBRARIES = libpcre2-8 icu-uc zlib libzstd
+PG_CPPFLAGS += -Isrc $(shell pkg-config --cflags $(LIBRARIES))
+SHLIB_LINK += $(shell pkg-config --libs $(LIBRARIES)) -lm
+
+# Calls between our own files need not go through the dynamic linker.
+PG_CFLAGS += -fno-semantic-interposition
+SHLIB_LINK += -Wl,-Bsymbolic-functions
+
+# No function here gains from being inlined by the JIT, so do not require clang.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+$(OBJS): $(wildcard src/*.h src/*/*.h)
+
+$(DATA_built): $(sort $(wildcard install/*.sql))
+	cat $^ > $@
+
+# The flags that scripts/lint gives to clang-tidy.
+print-cppflags:
+	@echo $(CPPFLAGS)
+
+.PHONY: print-cppflags

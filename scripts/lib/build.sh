@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# Builds benchlog apart from the sources, and installs it into a private copy of the server.
+
+# Sets MAKE_OPTIONS. A server built elsewhere, as conda-forge's is, names a compiler, flags and
+# a header that this machine lacks.
+adapt_to_foreign_compiler() {
+	MAKE_OPTIONS=()
+	! command -v "$("$PG_CONFIG" --cc | cut -d' ' -f1)" >/dev/null || return 0
+
+	echo '#include <locale.h>' >"$BUILD/xlocale.h"
+	MAKE_OPTIONS=(CC=gcc "CFLAGS=-g -O2 -fPIC -fwrapv -fno-strict-aliasing -I$BUILD ${COPT:-}")
+}
+
+# Sets BUILD. Each server version has its own folder of objects beside links to the sources.
+build_extension() {
+	local folder
+
+	BUILD=${BENCHLOG_BUILD:-$ROOT/build}/$("$PG_CONFIG" --version | cut -d' ' -f2)
+	[[ -w $ROOT || -n ${BENCHLOG_BUILD:-} ]] || BUILD=$SCRATCH/build
+
+	mkdir -p "$BUILD"
+	find "$BUILD" -type l -delete
+	rm -f "$BUILD"/benchlog--*.sql
+	ln -s "$ROOT/Makefile" "$ROOT/benchlog.control" "$BUILD"
+	for folder in src install sql expected client; do
+		[[ -d $ROOT/$folder ]] || continue
+		cp -rsn "$ROOT/$folder" "$BUILD"
+	done
+	find "$BUILD" -type l \( -name '*.o' -o -name benchlog \) -delete
+	adapt_to_foreign_compiler
+	quietly make -s -C "$BUILD" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
+}
+
+# Sets BENCHLOG_BINDIR. A server finds its files relative to its own binary, so a copy of the binary
+# among links to the rest sees benchlog while the system's directories stay untouched.
+stage_server() {
+	local stage=$SCRATCH/stage option directory
+
+	quietly make -s -C "$BUILD" install DESTDIR="$stage" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
+	export BENCHLOG_BINDIR
+	BENCHLOG_BINDIR=$stage$("$PG_CONFIG" --bindir)
+	mkdir -p "$BENCHLOG_BINDIR"
+	cp "$("$PG_CONFIG" --bindir)"/{postgres,initdb,pg_ctl} "$BENCHLOG_BINDIR"
+	for option in --bindir --pkglibdir --sharedir; do
+		directory=$("$PG_CONFIG" $option)
+		cp -rsn "$directory/." "$stage$directory" 2>/dev/null || [[ -d $stage$directory ]]
+	done
+	chmod -R a+rX "$stage"
+	PATH=$BENCHLOG_BINDIR:$PATH
+}

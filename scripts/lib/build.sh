@@ -33,18 +33,22 @@ build_extension() {
 
 # Sets BENCHLOG_BINDIR. A server finds its files relative to its own binary, so a copy of the binary
 # among links to the rest sees benchlog while the system's directories stay untouched.
+# conda-forge's builds cannot be moved like that: BENCHLOG_INSTALL=yes installs into them instead.
 stage_server() {
 	local stage=$SCRATCH/stage option directory
 
+	[[ -z ${BENCHLOG_INSTALL:-} ]] || stage=
 	quietly make -s -C "$BUILD" install DESTDIR="$stage" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
 	export BENCHLOG_BINDIR
 	BENCHLOG_BINDIR=$stage$("$PG_CONFIG" --bindir)
+	PATH=$BENCHLOG_BINDIR:$PATH
+	[[ -n $stage ]] || return 0
+
 	mkdir -p "$BENCHLOG_BINDIR"
-	cp "$("$PG_CONFIG" --bindir)"/{postgres,initdb,pg_ctl} "$BENCHLOG_BINDIR"
+	cp "$("$PG_CONFIG" --bindir)"/{postgres,initdb,pg_ctl,pg_config} "$BENCHLOG_BINDIR"
 	for option in --bindir --pkglibdir --sharedir; do
 		directory=$("$PG_CONFIG" $option)
 		cp -rsn "$directory/." "$stage$directory" 2>/dev/null || [[ -d $stage$directory ]]
 	done
 	chmod -R a+rX "$stage"
-	PATH=$BENCHLOG_BINDIR:$PATH
 }

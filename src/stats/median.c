@@ -70,7 +70,8 @@ NthSmallest(double *values, int n, int rank)
 		n -= settled;
 		rank -= settled;
 	}
-	SortValues(values, n);
+	if (n > 1)
+		SortValues(values, n);
 	return values[rank];
 }
 

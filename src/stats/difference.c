@@ -1,0 +1,156 @@
+/*
+ * A against B, by a t-test on values whose spikes are clipped. Unlike a rank test, it can give the
+ * tiny p-values that a clear change needs to stand out among thousands of series.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "stats/difference.h"
+#include "stats/median.h"
+#include "stats/sample.h"
+#include "stats/student.h"
+
+#define INTERVAL_TAILS 0.05
+
+/* With fewer degrees of freedom, nothing can be said about the noise. */
+#define MIN_DEGREES 2
+
+/* Spikes that would hit all of a few runs less often than this are ignored. */
+#define RARE 0.001
+
+/* The other spikes count as lying at most this many deviations out. */
+#define SPIKE_DEVIATIONS 2.5
+
+/* One of the two samples. */
+typedef struct Side
+{
+	double *values; /* with headroom */
+	double *scratch;
+	Summary summary;
+	Moments moments; /* of the clipped values */
+	double error;	 /* the variance of their mean */
+} Side;
+
+/* Summarises a sample. */
+static Side
+NewSide(const double *values, int n)
+{
+	Side side = {.values = WithHeadroom(values, n), .scratch = palloc(n * sizeof(double))};
+
+	side.summary = Summarize(side.values, n, side.scratch);
+	return side;
+}
+
+/* Takes the moments of a side within bounds. */
+static void
+ClipSide(Side *side, Bounds bounds)
+{
+	Clip(side->values, side->summary.n, bounds, side->scratch);
+	side->moments = MomentsOf(side->scratch, side->summary.n);
+}
+
+/*
+ * The least deviation to assume for a few runs that are judged against a history. They may all be
+ * spikes, so they must stand out from its spikes too. The largest, which may be a freak, is
+ * left out here; clipped, it still adds to the variance.
+ */
+static double
+SpikeDeviation(const Side *history, int runs)
+{
+	int n = history->summary.n;
+	int forgiven = Max(1, (int) (n * pow(RARE, 1.0 / runs)));
+
+	if (n < 3 * runs || runs > 3)
+		return 0;
+	for (int i = 0; i < n; i++)
+		history->scratch[i] = fabs(history->values[i] - history->summary.median);
+	return NthSmallest(history->scratch, n, n - 1 - forgiven) / SPIKE_DEVIATIONS;
+}
+
+/* Fieller's interval for the relative change between two means, at "limit" standard errors. */
+static Bounds
+RelativeInterval(double base, double gap, const Side *a, const Side *b, double limit)
+{
+	double change = gap / base;
+	double base_doubt = a->error * pow(limit / base, 2);
+	double other_doubt = b->error * pow(limit / base, 2);
+	double centre, radius;
+
+	/* The baseline may be zero, so the change may be of any size. */
+	if (base == 0 || base_doubt >= 1)
+		return (Bounds){-INFINITY, INFINITY};
+
+	centre = copysign(1, base) * (change + base_doubt) / (1 - base_doubt);
+	radius = hypot((1 + change) * sqrt(base_doubt), sqrt(other_doubt * (1 - base_doubt))) /
+			 (1 - base_doubt);
+	return (Bounds){centre - radius, centre + radius};
+}
+
+/* Sets the interval and the p-value, given the outside noise with headroom. */
+static void
+TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_degrees)
+{
+	int fewer = Min(a->summary.n, b->summary.n);
+	double own_degrees = a->summary.n + b->summary.n - 2;
+	double degrees = own_degrees + noise_degrees;
+	double spikes = SpikeDeviation(a->summary.n > fewer ? a : b, fewer);
+	Bounds bounds = CommonBounds(a->summary, b->summary);
+	Bounds interval;
+	double width, variance, gap;
+
+	bounds.low -= noise;
+	bounds.high += noise;
+	width = bounds.high - bounds.low;
+	if (width == 0)
+		return;
+	ClipSide(a, bounds);
+	ClipSide(b, bounds);
+
+	/* From here on the unit is the width of the bounds. */
+	gap = b->moments.mean - a->moments.mean;
+	variance = (a->moments.squares + b->moments.squares) / degrees +
+			   pow(noise / width, 2) * (noise_degrees / degrees);
+	variance = Max(variance, pow(Min(spikes / width, 1e100), 2));
+	a->error = VarianceOfMean(a->moments);
+	b->error = VarianceOfMean(b->moments);
+	if (a->error + b->error < variance / EffectivePoints(a->moments.n, b->moments.n))
+	{
+		a->error = variance / a->moments.n;
+		b->error = variance / b->moments.n;
+	}
+	if (a->error + b->error == 0)
+	{
+		result->p_value = 0;
+		return;
+	}
+
+	/* The mean of a few runs has heavy tails, however well the noise is known. */
+	degrees = Min(degrees, Min(4 + 3.0 * fewer, 100));
+	result->p_value = StudentTails(gap / sqrt(a->error + b->error), degrees);
+	interval = RelativeInterval(bounds.low / width + a->moments.mean, gap, a, b,
+								StudentLimit(INTERVAL_TAILS, degrees));
+	result->low = Min(interval.low, result->change);
+	result->high = Max(interval.high, result->change);
+}
+
+/* How much the contender differs from the baseline, and whether noise could explain it. */
+Difference
+CompareSamples(const double *baseline, int n_baseline, const double *contender, int n_contender,
+			   double noise, double noise_degrees)
+{
+	Side a = NewSide(baseline, n_baseline);
+	Side b = NewSide(contender, n_contender);
+	Difference result = {
+		.baseline = a.summary.median * HEADROOM,
+		.contender = b.summary.median * HEADROOM,
+		.change = RelativeChange(a.summary.median, b.summary.median),
+		.tested = n_baseline + n_contender - 2 + noise_degrees >= MIN_DEGREES,
+		.p_value = 1,
+	};
+
+	result.low = result.high = result.change;
+	if (result.tested)
+		TestDifference(&result, &a, &b, noise_degrees > 0 ? noise / HEADROOM : 0, noise_degrees);
+	return result;
+}

@@ -1,5 +1,6 @@
 EXTENSION = benchlog
 EXTVERSION = 1.0
+PG_CONFIG ?= pg_config
 
 MODULE_big = benchlog
 OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c)))
@@ -12,6 +13,9 @@ LIBRARIES = libpcre2-8 icu-uc zlib libzstd
 PG_CPPFLAGS += -Isrc $(shell pkg-config --cflags $(LIBRARIES))
 SHLIB_LINK += $(shell pkg-config --libs $(LIBRARIES)) -lm
 
+# Warnings inside the server's own macros are not ours to fix.
+PG_CPPFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
+
 # Calls between our own files need not go through the dynamic linker.
 PG_CFLAGS += -fno-semantic-interposition
 SHLIB_LINK += -Wl,-Bsymbolic-functions
@@ -19,7 +23,6 @@ SHLIB_LINK += -Wl,-Bsymbolic-functions
 # No function here gains from being inlined by the JIT, so do not require clang.
 override with_llvm = no
 
-PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 

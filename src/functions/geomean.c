@@ -5,9 +5,7 @@
 
 #include "fmgr.h"
 #include "utils/builtins.h"
-#if PG_VERSION_NUM >= 160000
-#include "varatt.h"
-#endif
+#include "compat.h"
 
 /*
  * The state travels as a bytea, which parallel workers can pass on as it is. The extra precision

@@ -1,0 +1,15 @@
+/* The bytes of a log, decompressed. */
+#ifndef BENCHLOG_BYTES_H
+#define BENCHLOG_BYTES_H
+
+#include "input/source.h"
+
+typedef struct ByteStream ByteStream;
+
+/* A stream reads one log after another, and lets go of everything with its memory context. */
+extern ByteStream *NewByteStream(void);
+extern void OpenBytes(ByteStream *stream, const LogSource *source, Problems *problems);
+extern Slice NextBytes(ByteStream *stream);
+extern void CloseBytes(ByteStream *stream);
+
+#endif

@@ -1,0 +1,19 @@
+/* The limits on input. docs/input.md states them too. */
+#ifndef BENCHLOG_INPUT_LIMITS_H
+#define BENCHLOG_INPUT_LIMITS_H
+
+#define MAX_LINE_MB 256
+#define MAX_FOLDER_DEPTH 64
+
+/* An archive may expand this many times; up to the free size, it may expand any number. */
+#define MAX_EXPANSION 1000
+#define FREE_EXPANSION_MB 512
+
+#define MAX_NESTING 100
+#define MAX_DOCUMENT_VALUES 20000000
+
+#define MAX_MATCH_STEPS 10000000
+
+#define MEGABYTE ((Size) 1024 * 1024)
+
+#endif

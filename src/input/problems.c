@@ -1,0 +1,118 @@
+/* Collects and words the problems of a log. */
+#include "postgres.h"
+
+#include "input/problems.h"
+#include "input/server_text.h"
+
+static Problem *
+NewProblem(int sqlstate, const char *cause, const char *hint)
+{
+	Problem *problem = palloc(sizeof(Problem));
+
+	*problem = (Problem){.sqlstate = sqlstate, .cause = cause, .hint = hint};
+	return problem;
+}
+
+/* Ends the reading of a log. The first failure is the cause of any later one. */
+void
+FailLog(Problems *problems, int sqlstate, const char *hint, const char *format, ...)
+{
+	MemoryContext caller;
+	char cause[256];
+	va_list arguments;
+
+	if (problems->failure)
+		return;
+
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+
+	caller = MemoryContextSwitchTo(problems->memory);
+	problems->failure = NewProblem(sqlstate, pstrdup(cause), hint);
+	problems->failure->is_failure = true;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+FailLogWithErrno(Problems *problems, int error)
+{
+	if (error == ENOENT || error == ENOTDIR)
+		FailLog(problems, ERRCODE_UNDEFINED_FILE,
+				"The path is on the server, and a relative one starts at its data directory.",
+				"no such file or directory");
+	else if (error == EACCES || error == EPERM)
+		FailLog(problems, ERRCODE_INSUFFICIENT_PRIVILEGE,
+				"The server's operating system user must be able to read it.", "permission denied");
+	else if (error == ELOOP)
+		FailLog(
+			problems, ERRCODE_WRONG_OBJECT_TYPE,
+			"A link is followed only where the path names it, and must lead to a file or folder.",
+			"symbolic link not followed");
+	else
+		FailLog(problems, ERRCODE_IO_ERROR, NULL, "%s", strerror(error));
+}
+
+void
+NoteMalformedLine(Problems *problems, int64 line)
+{
+	if (problems->malformed_lines++ == 0 || line < problems->first_malformed)
+		problems->first_malformed = line;
+}
+
+static char *
+MalformedCause(const Problems *problems)
+{
+	if (problems->malformed_lines == 1)
+		return psprintf("1 result line is cut off or malformed, at line " INT64_FORMAT,
+						problems->first_malformed);
+	return psprintf(INT64_FORMAT
+					" result lines are cut off or malformed, the first at line " INT64_FORMAT,
+					problems->malformed_lines, problems->first_malformed);
+}
+
+/* One Problem of each kind that occurred. A failure stands alone. */
+List *
+ListProblems(const Problems *problems)
+{
+	List *list = NIL;
+
+	if (problems->failure)
+		return list_make1(problems->failure);
+
+	if (problems->first_invalid_text)
+		list = lappend(
+			list,
+			NewProblem(ERRCODE_CHARACTER_NOT_IN_REPERTOIRE,
+					   psprintf("bytes that are not valid text, the first at line " INT64_FORMAT,
+								problems->first_invalid_text),
+					   ENCODING_HINT));
+	if (problems->first_broken_json)
+		list = lappend(list, NewProblem(ERRCODE_INVALID_TEXT_REPRESENTATION,
+										psprintf("JSON is cut off or broken at line " INT64_FORMAT,
+												 problems->first_broken_json),
+										"The complete documents were read."));
+	if (problems->malformed_lines)
+		list = lappend(
+			list,
+			NewProblem(
+				ERRCODE_DATA_EXCEPTION, MalformedCause(problems),
+				"Doubtful values are left out, as is a number that ends the log without a line end and may have lost digits."));
+	if (problems->empty_format)
+		list = lappend(list, NewProblem(ERRCODE_NO_DATA,
+										psprintf("recognised as %s, but holds no results",
+												 problems->empty_format),
+										"The run may have failed, or may not have finished yet."));
+	return list;
+}
+
+void
+ReportProblem(int level, const char *log_name, const Problem *problem)
+{
+	const char *name = log_name ? psprintf("\"%s\"", ServerString(log_name)) : "the log";
+
+	ereport(level, (errcode(problem->sqlstate),
+					problem->is_failure ? errmsg("could not read %s: %s", name, problem->cause) :
+										  errmsg("in %s: %s", name, problem->cause),
+					problem->hint ? errhint("%s", problem->hint) : 0));
+}

@@ -1,0 +1,39 @@
+/*
+ * What went wrong with one log. Problems are collected, not thrown: whether one is an ERROR, a
+ * WARNING or a row in a table is for the caller to say. None quotes the log's content.
+ */
+#ifndef BENCHLOG_PROBLEMS_H
+#define BENCHLOG_PROBLEMS_H
+
+#include "nodes/pg_list.h"
+
+typedef struct Problem
+{
+	int sqlstate;
+	const char *cause; /* lower case, without the log's name */
+	const char *hint;
+	bool is_failure; /* the log could not be read to its end */
+} Problem;
+
+typedef struct Problems
+{
+	MemoryContext memory;
+	Problem *failure;
+	int64 first_invalid_text; /* these three are line numbers, or 0 */
+	int64 first_broken_json;
+	int64 first_malformed;
+	int64 malformed_lines;
+	const char *empty_format; /* what the log was recognised as, if it holds no results */
+} Problems;
+
+#define ERRCODE_FORMAT_NOT_RECOGNISED ERRCODE_BAD_COPY_FILE_FORMAT
+#define ENCODING_HINT "If the log is not in UTF-8, name its encoding, as in encoding => 'GBK'."
+
+extern void FailLog(Problems *problems, int sqlstate, const char *hint, const char *format, ...)
+	pg_attribute_printf(4, 5);
+extern void FailLogWithErrno(Problems *problems, int error);
+extern void NoteMalformedLine(Problems *problems, int64 line);
+extern List *ListProblems(const Problems *problems);
+extern void ReportProblem(int level, const char *log_name, const Problem *problem);
+
+#endif

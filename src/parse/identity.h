@@ -1,0 +1,19 @@
+/* What a measurement is of: the part of it that a run's rows share. */
+#ifndef BENCHLOG_IDENTITY_H
+#define BENCHLOG_IDENTITY_H
+
+#include "parse/parser.h"
+
+/* What the log's path and the user's labels add. Each is 0 or NO_SLICE if there is none. */
+typedef struct PathIdentity
+{
+	Datum labels;
+	Datum params;
+	Slice benchmark;
+	Slice stem;
+} PathIdentity;
+
+extern PathIdentity IdentifyPath(const LogSource *source);
+extern void IdentifyMeasurement(Parser *parser, const PathIdentity *path, Row measurement);
+
+#endif

@@ -1,0 +1,176 @@
+/* Builds trees of values and looks into them. */
+#include "postgres.h"
+
+#include "common/shortest_dec.h"
+#include "mb/pg_wchar.h"
+
+#include "parse/json.h"
+#include "parse/numbers.h"
+
+#define REPLACEMENT_CHARACTER 0xFFFD
+
+/* Of two members with one key the later counts, as in Python and jsonb. */
+static const Json *
+MemberNamed(const Json *object, Slice key)
+{
+	const Json *found = NULL;
+
+	foreach_json(member, JsonIs(object, JSON_IS_OBJECT) ? object : NULL)
+	{
+		if (SlicesEqual(member->key, key))
+			found = member;
+	}
+	return found;
+}
+
+const Json *
+JsonMember(const Json *object, const char *key)
+{
+	return MemberNamed(object, SliceOf(key));
+}
+
+const Json *
+JsonAt(const Json *object, const char *dotted_path)
+{
+	const char *dot;
+
+	for (; (dot = strchr(dotted_path, '.')) != NULL; dotted_path = dot + 1)
+		object = MemberNamed(object, SliceBetween(dotted_path, dot));
+	return JsonMember(object, dotted_path);
+}
+
+/* A string that spells a number counts, since that is how many tools write NaN. */
+bool
+JsonFloat(const Json *json, double *value)
+{
+	return ParseFloat(JsonText(json), value);
+}
+
+bool
+JsonInteger(const Json *json, int64 *value)
+{
+	return ParseInteger(JsonText(json), value);
+}
+
+/* The text is not copied. */
+Json *
+NewJson(JsonKind kind, Slice text)
+{
+	Json *json = palloc(sizeof(Json));
+
+	*json = (Json){.kind = kind, .text = text};
+	return json;
+}
+
+Json *
+NewJsonFloat(double value)
+{
+	return NewJson(JSON_IS_NUMBER, SliceOf(double_to_shortest_decimal(value)));
+}
+
+/* A number if the text reads as one, else a string. */
+Json *
+NewJsonScalar(Slice printed)
+{
+	double value;
+
+	return NewJson(ParseFloat(printed, &value) ? JSON_IS_NUMBER : JSON_IS_STRING, printed);
+}
+
+/* The key is ignored in an array. */
+void
+AppendJson(Json *parent, Slice key, Json *member)
+{
+	member->key = key;
+	member->next = NULL;
+	if (parent->last)
+		parent->last->next = member;
+	else
+		parent->first = member;
+	parent->last = member;
+	parent->count++;
+}
+
+/* Adds a member of another tree under the given key, or its own. Absent and null ones are left out.
+ */
+void
+AppendJsonCopy(Json *parent, const char *key, const Json *member)
+{
+	Json *copy;
+
+	if (member == NULL || member->kind == JSON_IS_NULL)
+		return;
+	copy = palloc(sizeof(Json));
+	*copy = *member;
+	AppendJson(parent, key ? SliceOf(key) : member->key, copy);
+}
+
+/* Reads \xXX, \uXXXX or \UXXXXXXXX at *position, and moves past it. */
+static bool
+ReadCodePoint(const char **position, const char *end, pg_wchar *code)
+{
+	const char *p = *position;
+	char digits[9] = {0};
+	size_t count;
+
+	if (end - p < 2 || p[0] != '\\')
+		return false;
+	count = p[1] == 'x' ? 2 : p[1] == 'u' ? 4 : p[1] == 'U' ? 8 : 0;
+	if (count == 0 || (size_t) (end - p) < 2 + count)
+		return false;
+	memcpy(digits, p + 2, count);
+	if (strspn(digits, "0123456789abcdefABCDEF") != count)
+		return false;
+
+	*code = (pg_wchar) strtoul(digits, NULL, 16);
+	*position = p + 2 + count;
+	return true;
+}
+
+/* Joins a surrogate pair. What text cannot hold, such as NUL, becomes U+FFFD. */
+static pg_wchar
+CompleteCodePoint(pg_wchar code, const char **position, const char *end)
+{
+	const char *p = *position;
+	pg_wchar second;
+
+	if (is_utf16_surrogate_first(code) && ReadCodePoint(&p, end, &second) &&
+		is_utf16_surrogate_second(second))
+	{
+		*position = p;
+		return surrogate_pair_to_codepoint(code, second);
+	}
+	if (!is_valid_unicode_codepoint(code) || is_utf16_surrogate_first(code) ||
+		is_utf16_surrogate_second(code))
+		return REPLACEMENT_CHARACTER;
+	return code;
+}
+
+/* Undoes the escapes of JSON and Python. The server's own way would refuse \u0000. */
+Slice
+Unescape(Slice quoted_content)
+{
+	static const char letters[] = "bfnrt\\/'\"";
+	static const char meanings[] = "\b\f\n\r\t\\/'\"";
+	const char *end = SliceEnd(quoted_content);
+	char *start = palloc(quoted_content.len + 1);
+	char *out = start;
+
+	for (const char *p = quoted_content.data; p < end;)
+	{
+		const char *letter = *p == '\\' && p + 1 < end ? strchr(letters, p[1]) : NULL;
+		pg_wchar code;
+
+		if (letter)
+		{
+			*out++ = meanings[letter - letters];
+			p += 2;
+		}
+		else if (ReadCodePoint(&p, end, &code))
+			out += pg_utf_mblen(
+				unicode_to_utf8(CompleteCodePoint(code, &p, end), (unsigned char *) out));
+		else
+			*out++ = *p++;
+	}
+	return SliceBetween(start, out);
+}

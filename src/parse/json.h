@@ -1,0 +1,64 @@
+/* A tree of values, as read from JSON or a Python literal, or built to become jsonb. */
+#ifndef BENCHLOG_JSON_H
+#define BENCHLOG_JSON_H
+
+#include "input/slice.h"
+
+typedef enum JsonKind
+{
+	JSON_IS_NULL,
+	JSON_IS_BOOLEAN,
+	JSON_IS_NUMBER, /* NaN and the infinities too */
+	JSON_IS_STRING,
+	JSON_IS_ARRAY,
+	JSON_IS_OBJECT
+} JsonKind;
+
+typedef struct Json
+{
+	JsonKind kind;
+	int count;	/* of an array's or object's members */
+	Slice key;	/* its name within an object */
+	Slice text; /* a string's content, a number as printed, "true" or "false" */
+	int64 line;
+	struct Json *first;
+	struct Json *last;
+	struct Json *next;
+} Json;
+
+/* The functions that look into a tree take NULL for a value that is absent. */
+#define foreach_json(member, parent) \
+	for (const Json *(member) = JsonFirst(parent); (member); (member) = (member)->next)
+
+static inline const Json *
+JsonFirst(const Json *parent)
+{
+	return parent ? parent->first : NULL;
+}
+
+static inline bool
+JsonIs(const Json *json, JsonKind kind)
+{
+	return json && json->kind == kind;
+}
+
+/* The text of a string, number or boolean; else NO_SLICE. */
+static inline Slice
+JsonText(const Json *json)
+{
+	return json ? json->text : NO_SLICE;
+}
+
+extern const Json *JsonMember(const Json *object, const char *key);
+extern const Json *JsonAt(const Json *object, const char *dotted_path);
+extern bool JsonFloat(const Json *json, double *value);
+extern bool JsonInteger(const Json *json, int64 *value);
+
+extern Json *NewJson(JsonKind kind, Slice text);
+extern Json *NewJsonFloat(double value);
+extern Json *NewJsonScalar(Slice printed);
+extern void AppendJson(Json *parent, Slice key, Json *member);
+extern void AppendJsonCopy(Json *parent, const char *key, const Json *member);
+extern Slice Unescape(Slice quoted_content);
+
+#endif

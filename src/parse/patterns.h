@@ -1,0 +1,22 @@
+/*
+ * Many patterns, searched at the cost of one.
+ *
+ * Most patterns hold a keyword: plain text that every match must contain. One pass over a text
+ * finds which keywords it has, and only those patterns need to be tried, or even compiled. A
+ * pattern with fewer than seven plain bytes in a row outside its groups is always tried.
+ */
+#ifndef BENCHLOG_PATTERNS_H
+#define BENCHLOG_PATTERNS_H
+
+#include "parse/regex.h"
+
+#define MAX_PATTERNS 63
+
+typedef struct PatternSet PatternSet;
+
+extern PatternSet *NewPatternSet(void);
+extern int AddPattern(PatternSet *set, const char *pattern);
+extern uint64 CandidatePatterns(const PatternSet *set, Slice text);
+extern Regex *PatternRegex(PatternSet *set, int index);
+
+#endif

@@ -1,0 +1,322 @@
+/* Matches lines against rules, and does what the rules say. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+#include "utils/memutils.h"
+
+#include "input/input_limits.h"
+#include "parse/json_reader.h"
+#include "parse/patterns.h"
+#include "parse/rules.h"
+
+/* Enough to spread the cost of a call, and few enough that the rows stay in the cache. */
+#define STEPS_PER_BATCH 128
+
+/* A named group and the column that it fills. */
+typedef struct Capture
+{
+	int group;
+	int column;
+	bool is_number;
+	bool is_figure; /* a metric that one of our patterns has checked, on its way out */
+} Capture;
+
+typedef struct CompiledRule
+{
+	Regex *regex; /* NULL until a line first has the rule's keyword */
+	Capture *captures;
+	int capture_count;
+	int malformed_group;
+} CompiledRule;
+
+typedef struct RuleSet
+{
+	MemoryContext memory;
+	PatternSet *patterns;
+	CompiledRule rules[MAX_PATTERNS];
+} RuleSet;
+
+static RuleSet *
+NewRuleSet(const Format *format)
+{
+	MemoryContext memory = format->memory ? format->memory : TopMemoryContext;
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	RuleSet *set = palloc0(sizeof(RuleSet));
+
+	set->memory = memory;
+	set->patterns = NewPatternSet();
+	for (int i = 0; i < format->rule_count; i++)
+	{
+		if (AddPattern(set->patterns, format->rules[i].pattern) < 0)
+			ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+							errmsg("format \"%s\" has more than the limit of %d rules",
+								   format->name, MAX_PATTERNS)));
+	}
+	MemoryContextSwitchTo(caller);
+	return set;
+}
+
+static void
+CompileRule(const Format *format, int index)
+{
+	const Rule *rule = &format->rules[index];
+	CompiledRule compiled = {.regex = PatternRegex(format->rule_set->patterns, index)};
+	int group_count = GroupCount(compiled.regex);
+
+	compiled.captures = MemoryContextAlloc(format->rule_set->memory, group_count * sizeof(Capture));
+	for (int group = 1; group <= group_count; group++)
+	{
+		Slice name = SliceOf(GroupName(compiled.regex, group));
+		int column = FindColumn(format, name);
+
+		if (SliceIs(name, "malformed"))
+			compiled.malformed_group = group;
+		else if (column >= 0)
+		{
+			Oid type = format->columns[column].type;
+
+			compiled.captures[compiled.capture_count++] =
+				(Capture){.group = group,
+						  .column = column,
+						  .is_number = type == FLOAT8OID || type == INT4OID || type == INT8OID,
+						  .is_figure = (format->columns[column].roles & IS_METRIC) && !rule->hook &&
+									   rule->action == RULE_EMIT && format->memory == NULL};
+		}
+		else if (name.data)
+			elog(ERROR, "format \"%s\" has no column \"%s\"", format->name, name.data);
+	}
+	format->rule_set->rules[index] = compiled;
+}
+
+static bool
+IsMalformed(const CompiledRule *compiled, const Match *match)
+{
+	if (compiled->malformed_group && GroupText(&match->groups, compiled->malformed_group).data)
+		return true;
+	for (int i = 0; match->stops_short && i < compiled->capture_count; i++)
+	{
+		Slice text = GroupText(&match->groups, compiled->captures[i].group);
+
+		if (text.data && compiled->captures[i].is_number &&
+			MayBeCutOff(match, text, match->rule->decimals))
+			return true;
+	}
+	return false;
+}
+
+static bool
+RepeatsColumn(const Parser *parser, const CompiledRule *compiled, const Match *match)
+{
+	for (int i = 0; i < compiled->capture_count; i++)
+	{
+		const Capture *capture = &compiled->captures[i];
+
+		if (IsSet(parser, capture->column) && GroupText(&match->groups, capture->group).data &&
+			(parser->format->columns[capture->column].roles & RECORD_ROLES))
+			return true;
+	}
+	return false;
+}
+
+/* Returns false if a number does not fit its column. */
+static inline bool
+SetCaptures(Parser *parser, const CompiledRule *compiled, const Match *match)
+{
+	bool valid = true;
+
+	for (int i = 0; i < compiled->capture_count; i++)
+	{
+		const Capture *capture = &compiled->captures[i];
+		Slice text = GroupText(&match->groups, capture->group);
+
+		if (text.data && (!capture->is_figure || parser->wanted[capture->column]))
+			valid &= SetFromText(parser, capture->column, text) || !capture->is_number;
+	}
+	return valid;
+}
+
+/* The documents are read one per step, so that a long array of them streams. */
+static void
+StartDocuments(Parser *parser, const Match *match, const Line *line)
+{
+	Slice matched = GroupText(&match->groups, 0);
+	Slice prefix = SliceBetween(line->text.data, WithoutPrefixes(line->text).data);
+
+	if (parser->json == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(parser));
+
+		parser->json = NewJsonReader();
+		MemoryContextSwitchTo(caller);
+	}
+	ResumeInLine(parser->log->lines, line, SliceEnd(matched));
+	StartJson(parser->json, parser->log->lines, TrimSlice(prefix).len > 0, parser->unread_keys);
+	parser->json_rule = match->rule;
+}
+
+static void
+ReadDocument(Parser *parser)
+{
+	const Json *document = NextJsonDocument(parser->json);
+
+	if (document == NULL)
+	{
+		parser->json_rule = NULL;
+		return;
+	}
+	parser->line = document->line;
+	parser->documents += parser->json_rule->document(parser, document);
+}
+
+static inline void
+ApplyRule(Parser *parser, const CompiledRule *compiled, const Match *match)
+{
+	const Rule *rule = match->rule;
+
+	if (IsMalformed(compiled, match))
+	{
+		if (rule->action == RULE_FILL)
+			OpenRecord(parser);
+		NoteMalformed(parser);
+		return;
+	}
+
+	if (rule->action == RULE_START ||
+		(rule->action == RULE_FILL && RepeatsColumn(parser, compiled, match)))
+		FinishRecord(parser);
+	if (rule->action != RULE_SET)
+		OpenRecord(parser);
+	if (rule->starts_run)
+		StartRun(parser);
+	if (rule->enters)
+		parser->scope = rule->enters;
+
+	if (!SetCaptures(parser, compiled, match))
+	{
+		NoteMalformed(parser);
+		if (rule->action == RULE_EMIT)
+			ClearRecord(parser);
+		return;
+	}
+	if (rule->hook)
+		rule->hook(parser, match);
+	if (rule->action == RULE_EMIT)
+		FinishRecord(parser);
+}
+
+/* Returns whether the rule has dealt with the line. */
+static inline bool
+TryRule(Parser *parser, int index, const Line *line)
+{
+	const Format *format = parser->format;
+	const CompiledRule *compiled = &format->rule_set->rules[index];
+	Match match = {
+		.rule = &format->rules[index], .line = line->text, .stops_short = !line->end_len};
+	MatchResult result;
+
+	if (match.rule->within && !(match.rule->within & parser->scope))
+		return false;
+	if (unlikely(compiled->regex == NULL))
+		CompileRule(format, index);
+
+	result = MatchRegex(compiled->regex, line->text, 0, &match.groups);
+	if (result == MATCH_NONE)
+		return false;
+	if (unlikely(result == MATCH_GAVE_UP))
+	{
+		FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+				"Avoid nested repeats such as (a+)+ in a pattern.",
+				"at line " INT64_FORMAT ", rule %d of %s passed the limit of %d match steps",
+				line->number, index + 1, format->name, MAX_MATCH_STEPS);
+		return true;
+	}
+
+	ApplyRule(parser, compiled, &match);
+	if (match.rule->document)
+		StartDocuments(parser, &match, line);
+	return !match.rule->shares_line;
+}
+
+/* While the first rule keeps matching, there is no need to look for the others' keywords. */
+static inline void
+ParseLine(Parser *parser, const Line *line)
+{
+	bool tried_first = parser->first_rule_is_hot;
+	uint64 candidates;
+
+	if (tried_first && TryRule(parser, 0, line))
+		return;
+
+	parser->first_rule_is_hot = false;
+	candidates =
+		CandidatePatterns(parser->format->rule_set->patterns, line->text) & ~(uint64) tried_first;
+	for (; candidates != 0; candidates &= candidates - 1)
+	{
+		int index = pg_rightmost_one_pos64(candidates);
+
+		if (TryRule(parser, index, line))
+		{
+			parser->first_rule_is_hot = index == 0;
+			break;
+		}
+	}
+}
+
+/* What was half read when a log failed is dropped. */
+static void
+FinishLog(Parser *parser)
+{
+	parser->finished = true;
+	if (parser->log->problems.failure)
+		return;
+	FinishRecord(parser);
+	if (parser->format->finish_log)
+		parser->format->finish_log(parser);
+}
+
+/* Reads one line or one document. */
+static inline void
+Step(Parser *parser)
+{
+	Line line;
+
+	if (parser->json_rule)
+		ReadDocument(parser);
+	else if (parser->log->problems.failure || !NextLine(parser->log->lines, &line))
+		FinishLog(parser);
+	else
+	{
+		parser->line = line.number;
+		if (line.text.len > 0)
+			ParseLine(parser, &line);
+		if (parser->format->every_line)
+			parser->format->every_line(parser,
+									   (Slice){line.text.data, line.text.len + line.end_len});
+	}
+}
+
+/* Refills the parser's queue, which ends the life of its rows. Returns false at the log's end. */
+bool
+ParseMoreRows(Parser *parser)
+{
+	RowQueue *queue = &parser->queue;
+
+	if (parser->format->rule_set == NULL)
+		parser->format->rule_set = NewRuleSet(parser->format);
+
+	queue->count = queue->fetched = 0;
+	while (queue->count == 0 && !parser->finished)
+	{
+		MemoryContext caller;
+
+		CHECK_FOR_INTERRUPTS();
+		TidyParser(parser);
+		caller = MemoryContextSwitchTo(parser->arena);
+		for (int i = 0; i < STEPS_PER_BATCH && queue->count < STEPS_PER_BATCH && !parser->finished;
+			 i++)
+			Step(parser);
+		MemoryContextSwitchTo(caller);
+	}
+	return queue->count > 0;
+}

@@ -3,4 +3,13 @@
 
 #include "fmgr.h"
 
+#include "compat.h"
+#include "functions/stream.h"
+
 PG_MODULE_MAGIC;
+
+void
+_PG_init(void)
+{
+	InstallStreamingScan();
+}

@@ -1,0 +1,142 @@
+/* GPU performance logs: a title, a Namespace(...) line for each run, and a line for each iteration.
+ */
+#include "postgres.h"
+
+#include "parse/parser.h"
+#include "parse/python.h"
+
+enum
+{
+	GPU_HARDWARE_MODEL = FIRST_OWN_COLUMN,
+	GPU_ID,
+	GPU_FRAMEWORK,
+	GPU_BENCHMARK,
+	GPU_MODEL,
+	GPU_PRECISION,
+	GPU_TRAIN,
+	GPU_DEVICE,
+	GPU_PARAMS,
+	GPU_ITERATION,
+	GPU_IMAGES_PER_SECOND,
+	GPU_SECONDS
+};
+
+/* The columns from the model to the parameters come from the Namespace line. */
+#define ARGUMENT_COUNT (GPU_PARAMS - GPU_MODEL + 1)
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[GPU_HARDWARE_MODEL] = {"hardware_model", TEXTOID, .roles = IS_CONTEXT, .label = "testbed"},
+	[GPU_ID] = {"gpu_id", TEXTOID, .roles = PER_FILE, .label = "testbed"},
+	[GPU_FRAMEWORK] = {"framework", TEXTOID, .roles = IS_CONTEXT},
+	[GPU_BENCHMARK] = {"benchmark", TEXTOID, .roles = IS_BENCHMARK},
+	[GPU_MODEL] = {"model", TEXTOID, .roles = IS_BENCHMARK},
+	[GPU_PRECISION] = {"precision", .type = TEXTOID},
+	[GPU_TRAIN] = {"train", .type = BOOLOID},
+	[GPU_DEVICE] = {"device", .type = TEXTOID},
+	[GPU_PARAMS] = {"params", JSONBOID, .roles = IS_PARAM},
+	[GPU_ITERATION] = {"iteration", INT4OID, .roles = IS_STEP},
+	[GPU_IMAGES_PER_SECOND] = {"images_per_second", FLOAT8OID, HIGHER_IS_BETTER,
+							   .unit = "images/s"},
+	[GPU_SECONDS] = {"seconds", FLOAT8OID, LOWER_IS_BETTER | UNSCORED, .unit = "s"},
+};
+
+typedef struct State
+{
+	int64 last_iteration;
+} State;
+
+typedef struct Arguments
+{
+	bool malformed;
+	Datum values[ARGUMENT_COUNT];
+	bool nulls[ARGUMENT_COUNT];
+} Arguments;
+
+static void
+ClearArguments(Parser *parser, const Match *match)
+{
+	for (int column = GPU_MODEL; column <= GPU_PARAMS; column++)
+		SetNull(parser, column);
+}
+
+static void
+ParseArguments(Parser *parser, Slice text, Arguments *arguments)
+{
+	const Json *params = ParsePythonArguments(text);
+
+	for (int column = GPU_MODEL; column < GPU_PARAMS; column++)
+		SetFromJson(parser, column, JsonMember(params, columns[column].name));
+	SetFromJson(parser, GPU_PARAMS, params);
+
+	arguments->malformed = params == NULL;
+	memcpy(arguments->values, &parser->values[GPU_MODEL], sizeof(arguments->values));
+	memcpy(arguments->nulls, &parser->nulls[GPU_MODEL], sizeof(arguments->nulls));
+}
+
+/* A line that cannot be read still ends the earlier run, whose arguments must not carry over. */
+static void
+ReadArguments(Parser *parser, const Match *match)
+{
+	Slice text = SliceBetween(SliceEnd(GroupText(&match->groups, 0)), SliceEnd(match->line));
+	bool found;
+	Arguments *arguments = Recall(parser->memo, columns, text, sizeof(Arguments), &found);
+
+	if (!found)
+		ParseArguments(parser, text, arguments);
+	for (int i = 0; i < ARGUMENT_COUNT; i++)
+		SetColumn(parser, GPU_MODEL + i, arguments->values[i], arguments->nulls[i]);
+	if (arguments->malformed)
+		NoteMalformed(parser);
+}
+
+/* The line has no lead-in, so it counts only if it says nothing before the version. */
+static void
+ReadFramework(Parser *parser, const Match *match)
+{
+	Slice text = SliceBetween(GroupText(&match->groups, 0).data, SliceEnd(match->line));
+
+	if (WithoutPrefixes(match->line).data == text.data)
+		SetFromText(parser, GPU_FRAMEWORK, text);
+}
+
+/* Without Namespace lines, only the count starting again shows a new run. */
+static bool
+FinishIteration(Parser *parser)
+{
+	State *state = parser->state;
+
+	if (IntegerAt(parser, GPU_ITERATION) <= state->last_iteration)
+		StartRun(parser);
+	state->last_iteration = IntegerAt(parser, GPU_ITERATION);
+	return true;
+}
+
+#define FIGURES " (?<images_per_second>" NUMBER ") images/s in (?<seconds>" NUMBER ")s"
+
+/* Other programs count iterations too. This is how far one of ours may have got. */
+#define BROKEN_FIGURES "(?<malformed>)(?:$|,? ?[\\d.]*+(?: ?$| i[mages/]*+$)|,.{0,40} images/s)"
+
+/* A version, and any further ones, without the sentence that may go on after them. */
+#define FRAMEWORK \
+	"(?<framework>[A-Za-z][\\w-]*+ ?(?:==?|v?(?=\\d))[!-~]++(?: [!-~]++)*+(?: [^ ]{1,30}$)?|[!-~][ -~]*+$)"
+
+static const Rule rules[] = {
+	{"Iteration (?<iteration>\\d++)(?:," FIGURES "|" BROKEN_FIGURES ")", .action = RULE_EMIT},
+	{"Namespace\\(", .starts_run = true, .hook = ReadArguments},
+	{"(?<![^\\s:\\]?])>>>\\h*(?<benchmark>[^>\\s].*)", .starts_run = true, .hook = ClearArguments},
+	{"具体型号为\\h*(?:：|:)\\h*(?<hardware_model>\\S.*)", .action = RULE_SET},
+	{"使用\\h*" FRAMEWORK, .action = RULE_SET},
+	{"PyTorch=(?:=)?\\d", .hook = ReadFramework},
+};
+
+Format gpu_perf_format = {
+	.name = "gpu_perf",
+	.description = "GPU performance logs: images per second for each iteration",
+	.signatures = {" images/s in " NUMBER "s"},
+	COLUMNS(columns),
+	RULES(rules),
+	.has_own_rows = true,
+	.state_size = sizeof(State),
+	.finish_record = FinishIteration,
+};

@@ -1,0 +1,97 @@
+/*
+ * MaxText's inference microbenchmark, shared by the files that read its text and its JSON.
+ *
+ * A log says most figures up to three times: in its sections, in a summary and in JSON. So a run's
+ * figures are gathered by section, and become rows when the run is over.
+ */
+#ifndef BENCHLOG_MAXTEXT_H
+#define BENCHLOG_MAXTEXT_H
+
+#include "parse/parser.h"
+
+enum
+{
+	MICRO_MODEL = FIRST_OWN_COLUMN,
+	MICRO_CONFIG,
+	MICRO_SECTION,
+	MICRO_LENGTH,
+	MICRO_SAMPLES,
+
+	AR_STEP_TIME,
+	AR_STEP_TIME_PER_SEQ,
+	AR_BATCH_SIZE,
+	AR_THROUGHPUT,
+	AR_BANDWIDTH,
+	PREFILL_TIME,
+	PREFILL_TFLOPS_PER_DEVICE,
+	PREFILL_TFLOPS,
+	PREFILL_RATE,
+	PREFILL_WEIGHT_TFLOPS,
+	PREFILL_ATTENTION_TFLOPS,
+	PREFILL_INSERT_TIME,
+	INSERT_TIME,
+	PREFIX_SIZE,
+	PREFIX_SAVE_TIME,
+	PREFIX_FETCH_TIME,
+	PREFIX_LOAD_TIME,
+
+	/* Each "stats:" block has these three, in this order. */
+	MODEL_PARAMS,
+	MODEL_BYTES,
+	MODEL_PARAM_BYTES,
+	CACHE_PARAMS,
+	CACHE_BYTES,
+	CACHE_PARAM_BYTES,
+	LOGITS_PARAMS,
+	LOGITS_BYTES,
+	LOGITS_PARAM_BYTES,
+	MICRO_WIDTH
+};
+
+#define FIRST_FIGURE AR_STEP_TIME
+
+typedef enum SectionKind
+{
+	SECTION_PREFILL,
+	SECTION_INSERT,
+	SECTION_MULTISAMPLING,
+	SECTION_AUTOREGRESSIVE,
+	SECTION_PREFIX_CACHE,
+	SECTION_RESULT_SIZES,
+	SECTION_SIZES
+} SectionKind;
+
+/* A length or a number of samples is 0 where there is none. */
+typedef struct SectionKey
+{
+	SectionKind kind;
+	int length;
+	int samples;
+} SectionKey;
+
+typedef struct Section
+{
+	SectionKey key;
+	int64 line;
+	bool has[MICRO_WIDTH];
+	double figures[MICRO_WIDTH];
+} Section;
+
+typedef struct MicroRun
+{
+	List *sections;
+	bool has_summary;
+	bool has_json;
+	SectionKey heading; /* the last one read */
+	int stats_column;	/* where the figures of a "stats:" block start, or 0 */
+} MicroRun;
+
+/* maxtext_run.c */
+extern Section *FindSection(const MicroRun *run, SectionKey key);
+extern void KeepFigure(Parser *parser, SectionKey key, int column, double value);
+extern void FinishMicroRun(Parser *parser);
+
+/* maxtext_json.c */
+extern bool ReadMicroResults(Parser *parser, const Json *document);
+
+#endif

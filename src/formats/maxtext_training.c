@@ -1,0 +1,261 @@
+/* MaxText training logs: a "completed step" line of key: value items for each step. */
+#include "postgres.h"
+
+#include "utils/hsearch.h"
+
+#include "formats/maxtext_config.h"
+#include "parse/measurements.h"
+
+enum
+{
+	TRAIN_MODEL = FIRST_OWN_COLUMN,
+	TRAIN_CONFIG,
+	TRAIN_STEP,
+	TRAIN_RANK,
+	TRAIN_SECONDS,
+	TRAIN_TFLOPS,
+	TRAIN_TOKENS,
+	TRAIN_LOSS,
+	TRAIN_EXTRA
+};
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[TRAIN_MODEL] = {"model", TEXTOID, .roles = IS_BENCHMARK},
+	[TRAIN_CONFIG] = {"config", JSONBOID, .roles = IS_PARAM | HIDDEN},
+	[TRAIN_STEP] = {"step", INT8OID, .roles = IS_STEP},
+	[TRAIN_RANK] = {"rank", INT4OID, .roles = PER_RECORD},
+	[TRAIN_SECONDS] = {"seconds", FLOAT8OID, LOWER_IS_BETTER | UNSCORED, .unit = "s"},
+	[TRAIN_TFLOPS] = {"tflops_per_second_per_device", FLOAT8OID, HIGHER_IS_BETTER, "TFLOP/s",
+					  .alias = "flops_per_second_per_device"},
+	[TRAIN_TOKENS] = {"tokens_per_second_per_device", FLOAT8OID, HIGHER_IS_BETTER | UNSCORED,
+					  .unit = "tokens/s"},
+	[TRAIN_LOSS] = {"loss", FLOAT8OID, .roles = LOWER_IS_BETTER | UNSCORED | LAST_STEP_COUNTS},
+	[TRAIN_EXTRA] = {"extra", JSONBOID, .roles = PER_RECORD},
+};
+
+#define PRINTED_DECIMALS 3
+#define MAX_WRITERS 100000
+
+/* One process that prints steps. Several print the same steps into one log, each at its own pace.
+ */
+typedef struct Writer
+{
+	char name[NAMEDATALEN];
+	int run;
+	int64 first_step;
+	int64 last_step;
+} Writer;
+
+typedef struct State
+{
+	HTAB *named_writers;
+	Writer unnamed;
+	int runs;
+	int finished_runs; /* no further step belongs to these */
+} State;
+
+/* The rank from srun, mpirun or torchrun; else a pod or a host. */
+#define WRITER \
+	"(?:^|\\s)(?:(?|(\\d{1,9}):\\h|\\[\\d+,(\\d{1,9})\\]<std|\\[(?:rank|default)(\\d{1,9})\\]:)" \
+	"|\\[pod/([^/\\]]+)|(" PREFIX_HOST "))"
+
+static Writer *
+FindWriter(Parser *parser, Slice prefix)
+{
+	static Regex *regex;
+	State *state = parser->state;
+	char name[NAMEDATALEN];
+	Groups groups;
+	Writer *writer;
+	Slice text;
+	bool found;
+
+	if (prefix.len == 0 || !MatchConstant(&regex, WRITER, prefix, &groups))
+		return &state->unnamed;
+	SetFromText(parser, TRAIN_RANK, GroupText(&groups, 1));
+
+	if (state->named_writers == NULL)
+		state->named_writers = hash_create("benchlog writers", 16,
+										   &(HASHCTL){.keysize = NAMEDATALEN,
+													  .entrysize = sizeof(Writer),
+													  .hcxt = parser->log_memory},
+										   HASH_ELEM | HASH_STRINGS | HASH_CONTEXT);
+
+	/* Pods' names differ at their ends. */
+	text = TrimSlice(GroupText(&groups, 0));
+	text = SliceBetween(Max(text.data, SliceEnd(text) - (NAMEDATALEN - 1)), SliceEnd(text));
+	memcpy(name, text.data, text.len);
+	name[text.len] = '\0';
+	writer = hash_search(
+		state->named_writers, name,
+		hash_get_num_entries(state->named_writers) < MAX_WRITERS ? HASH_ENTER : HASH_FIND, &found);
+	if (writer && !found)
+		writer->run = 0;
+	return writer ? writer : &state->unnamed;
+}
+
+/* Writers that have no names cannot be told apart, so one may repeat or trail another's step. */
+static bool
+StartsAgain(const State *state, const Writer *writer, int64 step)
+{
+	if (writer != &state->unnamed)
+		return step <= writer->last_step;
+	return step < writer->last_step && (step < writer->last_step - 1 || step <= writer->first_step);
+}
+
+static void
+AssignRun(Parser *parser, Writer *writer)
+{
+	State *state = parser->state;
+	int64 step = IntegerAt(parser, TRAIN_STEP);
+	int run = writer->run == 0 ? state->runs : writer->run + StartsAgain(state, writer, step);
+
+	run = Max(run, state->finished_runs + 1);
+	if (run != writer->run)
+		writer->first_step = writer->last_step = step;
+	writer->last_step = Max(writer->last_step, step);
+	writer->run = parser->run = run;
+	parser->run_is_new = false;
+	state->runs = Max(state->runs, run);
+}
+
+static int
+ColumnOfKey(Slice key)
+{
+	if (SliceIs(key, "seconds"))
+		return TRAIN_SECONDS;
+	if (SliceIs(key, "TFLOP/s/device") || SliceIs(key, "TFLOP/s"))
+		return TRAIN_TFLOPS;
+	if (SliceIs(key, "Tokens/s/device"))
+		return TRAIN_TOKENS;
+	return SliceIs(key, "loss") ? TRAIN_LOSS : TRAIN_EXTRA;
+}
+
+/* How many decimals show that a line's last number is whole; 0 if nothing can. See Rule. */
+static int
+ExpectedDecimals(Slice key, Slice earlier_value)
+{
+	int earlier = CountDecimals(earlier_value);
+
+	if (SliceIs(key, "moe_lb_loss"))
+		return 2 * PRINTED_DECIMALS;
+	if (SliceIs(key, "indexer_loss"))
+		return 0;
+	return earlier > 0 ? Min(earlier, PRINTED_DECIMALS) : PRINTED_DECIMALS;
+}
+
+#define ITEM "\\G, ([A-Za-z][\\w/ ]*+)(?:: ?(?:(" NUMBER ")(?![\\w.])|([^,]*+))|$)"
+#define ITEM_WITHOUT_COLON "\\G, (loss) (" NUMBER ")()"
+
+/* Sets the known items, and returns the others. */
+static Json *
+ReadItems(Parser *parser, const Match *match)
+{
+	static Regex *regex;
+	Slice rest = SliceBetween(SliceEnd(GroupText(&match->groups, 0)), SliceEnd(match->line));
+	Json *extra = NewJson(JSON_IS_OBJECT, NO_SLICE);
+	Slice earlier_value = NO_SLICE;
+	bool malformed = false;
+	Groups groups;
+
+	while (MatchConstant(&regex, "(?|" ITEM_WITHOUT_COLON "|" ITEM ")", rest, &groups))
+	{
+		Slice key = GroupText(&groups, 1);
+		Slice number = GroupText(&groups, 2);
+		Slice other = TrimSlice(GroupText(&groups, 3));
+		int column = ColumnOfKey(key);
+
+		rest = SliceBetween(SliceEnd(GroupText(&groups, 0)), SliceEnd(rest));
+		if (number.data ?
+				MayBeCutOff(match, number, ExpectedDecimals(key, earlier_value)) :
+				column != TRAIN_EXTRA || other.len == 0 || (match->stops_short && rest.len == 0))
+			malformed = true;
+		else if (column == TRAIN_EXTRA)
+			AppendJson(extra, key,
+					   number.data ? NewJson(JSON_IS_NUMBER, number) :
+									 NewJson(JSON_IS_STRING, other));
+		else
+			SetFromText(parser, column, number);
+		if (CountDecimals(number) > 0)
+			earlier_value = number;
+	}
+	if (malformed)
+		NoteMalformed(parser);
+	return extra;
+}
+
+static void
+EmitExtraFigures(Parser *parser, const Json *extra)
+{
+	foreach_json(item, extra)
+	{
+		Figure figure = {.metric = item->key, .flags = UNSCORED | LAST_STEP_COUNTS};
+
+		if (SliceEndsWith(item->key, "_loss") || SliceIs(item->key, "perplexity"))
+			figure.flags |= LOWER_IS_BETTER;
+		else if (SliceEndsWith(item->key, "_accuracy"))
+			figure.flags |= HIGHER_IS_BETTER;
+		else
+			figure.flags = 0;
+		if (item->kind == JSON_IS_NUMBER && JsonFloat(item, &figure.value))
+			EmitFigure(parser, &figure);
+	}
+}
+
+static void
+ReadStep(Parser *parser, const Match *match)
+{
+	Json *extra = ReadItems(parser, match);
+
+	AssignRun(parser, FindWriter(parser, SliceBetween(match->line.data,
+													  GroupText(&match->groups, 0).data)));
+	if (parser->gives_measurements)
+		EmitExtraFigures(parser, extra);
+	else if (parser->wanted[TRAIN_EXTRA])
+		SetFromJson(parser, TRAIN_EXTRA, extra);
+}
+
+/* Every rank prints the settings, so only a change in them shows another run. */
+static void
+ReadSetting(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+
+	if (SetMaxTextSetting(parser, match, TRAIN_MODEL, TRAIN_CONFIG))
+		state->finished_runs = state->runs;
+}
+
+/* The steps before it stand. Every rank says this, and the first is enough. */
+static void
+ReadAbort(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+
+	if (state->finished_runs == state->runs)
+		return;
+	state->finished_runs = state->runs;
+	if (parser->gives_measurements)
+	{
+		SetStatus(parser, RESULT_FAILED);
+		EmitRecord(parser);
+	}
+}
+
+#define STEP "completed (?:profiler activation/deactivation )?step: "
+
+static const Rule rules[] = {
+	{STEP MUST_FOLLOW("(?<step>\\d++)(?![\\w.])"), .action = RULE_EMIT, .hook = ReadStep},
+	{MAXTEXT_SETTING, .hook = ReadSetting},
+	{"Aborting training due to ", .hook = ReadAbort},
+};
+
+Format maxtext_training_format = {
+	.name = "maxtext_training",
+	.description = "MaxText and MaxDiffusion training steps",
+	.signatures = {"completed step: \\d", "activation/deactivation step: \\d"},
+	COLUMNS(columns),
+	RULES(rules),
+	.has_own_rows = true,
+	.state_size = sizeof(State),
+};

@@ -1,0 +1,343 @@
+/* The reports of pimsim-nn, in its original version and in the HEAPLab fork. */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "utils/memutils.h"
+
+#include "input/input_limits.h"
+#include "input/server_text.h"
+#include "parse/names.h"
+#include "parse/parser.h"
+
+enum
+{
+	PIM_STATUS = FIRST_OWN_COLUMN,
+	PIM_VARIANT,
+	PIM_MODE,
+	PIM_CONFIG_FILE,
+	PIM_INST_FILE,
+	PIM_CORE_COUNT,
+	PIM_SIMULATION_TIME,
+	PIM_EXECUTION_TIME,
+	PIM_LATENCY,
+	PIM_OUTPUT_COUNT,
+	PIM_THROUGHPUT,
+	PIM_AVERAGE_LATENCY,
+	PIM_POWER,
+	PIM_ENERGY,
+	PIM_ENERGY_UNIT,
+	PIM_CORES,
+	PIM_ERROR,
+	PIM_RAW_OUTPUT,
+	PIM_PROGRAM,
+	PIM_CONFIG
+};
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[PIM_STATUS] = {"status", TEXTOID, .roles = IS_STATUS},
+	[PIM_VARIANT] = {"variant", TEXTOID, .roles = IS_PARAM | PER_RECORD},
+	[PIM_MODE] = {"mode", INT4OID, .roles = IS_PARAM | PER_RECORD},
+	[PIM_CONFIG_FILE] = {"config_file", TEXTOID, .roles = PER_RECORD},
+	[PIM_INST_FILE] = {"inst_file", TEXTOID, .roles = PER_RECORD},
+	[PIM_CORE_COUNT] = {"core_count", INT4OID, .roles = IS_CONTEXT | PER_RECORD},
+	[PIM_SIMULATION_TIME] = {"simulation_time_ms", FLOAT8OID, .roles = IS_CONTEXT | PER_RECORD},
+	[PIM_EXECUTION_TIME] = {"execution_seconds", FLOAT8OID, .roles = PER_RECORD},
+	[PIM_LATENCY] = {"latency_ms", FLOAT8OID, LOWER_IS_BETTER, "ms", .alias = "latency"},
+	[PIM_OUTPUT_COUNT] = {"output_count", FLOAT8OID, IS_METRIC, .unit = "samples"},
+	[PIM_THROUGHPUT] = {"throughput", FLOAT8OID, HIGHER_IS_BETTER | UNSCORED, .unit = "samples/s"},
+	[PIM_AVERAGE_LATENCY] = {"average_latency_ms", FLOAT8OID, LOWER_IS_BETTER, "ms",
+							 .alias = "average_latency"},
+	[PIM_POWER] = {"average_power_mw", FLOAT8OID, LOWER_IS_BETTER | UNSCORED, "mW",
+				   .alias = "average_power"},
+	[PIM_ENERGY] = {"average_energy_pj", FLOAT8OID, LOWER_IS_BETTER, "pJ",
+					.alias = "average_energy"},
+	[PIM_ENERGY_UNIT] = {"energy_unit", TEXTOID, .roles = PER_RECORD},
+	[PIM_CORES] = {"cores", JSONBOID, .roles = PER_RECORD},
+	[PIM_ERROR] = {"error", TEXTOID, .roles = IS_CONTEXT | PER_RECORD},
+	[PIM_RAW_OUTPUT] = {"raw_output", TEXTOID, .roles = PER_RECORD},
+	[PIM_PROGRAM] = {"program", TEXTOID, .roles = IS_BENCHMARK | PER_RECORD | HIDDEN},
+	[PIM_CONFIG] = {"config", TEXTOID, IS_PARAM | PER_RECORD | HIDDEN, .alias = "config_file"},
+};
+
+/* Scopes. Before any line of the simulator's own, bare figures are taken for an excerpt. */
+#define IN_EXCERPT FIRST_SCOPE
+#define BEFORE_REPORT 0x02
+#define IN_REPORT 0x04
+#define IN_CORE 0x08
+#define AFTER_ERROR 0x10
+#define CHIP (IN_EXCERPT | IN_REPORT)
+
+#define THROUGHPUT_MODE 0
+#define LATENCY_MODE 1
+#define MAX_RAW_OUTPUT (16 * MEGABYTE)
+
+typedef struct Simulation
+{
+	bool started;
+	bool is_original;
+	bool has_report;
+	int unfinished_cores;
+	bool has_idle_core;
+	Json *cores;
+	StringInfo raw_output;
+} Simulation;
+
+typedef struct State
+{
+	Simulation simulation;
+	MemoryContext memory; /* emptied with each simulation */
+} State;
+
+static Simulation *
+CurrentSimulation(Parser *parser)
+{
+	return &((State *) parser->state)->simulation;
+}
+
+static MemoryContext
+SwitchToSimulation(Parser *parser)
+{
+	State *state = parser->state;
+
+	if (state->memory == NULL)
+		state->memory = AllocSetContextCreate(parser->log_memory, "pimsim", ALLOCSET_DEFAULT_SIZES);
+	return MemoryContextSwitchTo(state->memory);
+}
+
+static void
+KeepRawLine(Parser *parser, Slice line)
+{
+	Simulation *simulation = CurrentSimulation(parser);
+
+	if (!parser->wanted[PIM_RAW_OUTPUT])
+		return;
+	if (simulation->raw_output == NULL)
+	{
+		MemoryContext caller = SwitchToSimulation(parser);
+
+		simulation->raw_output = makeStringInfo();
+		MemoryContextSwitchTo(caller);
+	}
+	if ((Size) simulation->raw_output->len < MAX_RAW_OUTPUT)
+		appendBinaryStringInfo(simulation->raw_output, line.data, line.len);
+}
+
+/* The banner goes to stderr, and other SystemC programs print it, so it only ends a simulation. */
+static void
+ReadBanner(Parser *parser, const Match *match)
+{
+	if (parser->scope != BEFORE_REPORT)
+		FinishRecord(parser);
+}
+
+static void
+ReadStart(Parser *parser, const Match *match)
+{
+	CurrentSimulation(parser)->started = true;
+}
+
+static void
+ReadOriginalOnlyLine(Parser *parser, const Match *match)
+{
+	CurrentSimulation(parser)->is_original = true;
+}
+
+static void
+CountCore(Parser *parser, const Match *match)
+{
+	CurrentSimulation(parser)->unfinished_cores += match->rule->tag;
+}
+
+/* Where the lines before a report were not kept, its first line starts the simulation. */
+static void
+ReadPartOfReport(Parser *parser, const Match *match)
+{
+	Simulation *simulation = CurrentSimulation(parser);
+
+	if (simulation->has_report || parser->status == RESULT_FAILED)
+		FinishRecord(parser);
+	OpenRecord(parser);
+	if (match->rule->enters == IN_REPORT)
+		simulation->has_report = true;
+	else
+		SetFromText(parser, PIM_EXECUTION_TIME, GroupText(&match->groups, 1));
+}
+
+static void
+ReadError(Parser *parser, const Match *match)
+{
+	OpenRecord(parser);
+	SetStatus(parser, RESULT_FAILED);
+}
+
+static void
+AddNumber(Parser *parser, Json *object, const char *key, Slice number)
+{
+	MemoryContext caller = SwitchToSimulation(parser);
+
+	AppendJson(object, SliceOf(key), NewJson(JSON_IS_NUMBER, CopySlice(number)));
+	MemoryContextSwitchTo(caller);
+}
+
+static void
+ReadCore(Parser *parser, const Match *match)
+{
+	Simulation *simulation = CurrentSimulation(parser);
+	MemoryContext caller = SwitchToSimulation(parser);
+
+	if (simulation->cores == NULL)
+		simulation->cores = NewJson(JSON_IS_ARRAY, NO_SLICE);
+	AppendJson(simulation->cores, NO_SLICE, NewJson(JSON_IS_OBJECT, NO_SLICE));
+	MemoryContextSwitchTo(caller);
+	AddNumber(parser, simulation->cores->last, "core", GroupText(&match->groups, 1));
+	OpenRecord(parser);
+}
+
+static void
+ReadCoreFigure(Parser *parser, const Match *match)
+{
+	static const char *const keys[] = {"rounds", "average_power_mw", "finish_time_ms"};
+	Simulation *simulation = CurrentSimulation(parser);
+	Slice number = GroupText(&match->groups, 1);
+
+	if (simulation->cores == NULL)
+		return;
+	AddNumber(parser, simulation->cores->last, keys[match->rule->tag], number);
+	simulation->has_idle_core |= match->rule->tag == 2 && SliceIs(number, "0");
+}
+
+/*
+ * When time runs out, the original prints a normal-looking report on the cores that did finish.
+ * When no sample gets through, it prints infinities and the fork zeros.
+ */
+static bool
+IsComplete(const Parser *parser, const Simulation *simulation)
+{
+	bool is_fork = simulation->started && !simulation->is_original;
+	bool has_figure = false;
+
+	for (int column = PIM_LATENCY; column <= PIM_ENERGY; column++)
+	{
+		double value = FloatAt(parser, column);
+
+		if (IsSet(parser, column) &&
+			(!isfinite(value) || value < 0 || (value == 0 && column != PIM_POWER)))
+			return false;
+		has_figure |= IsSet(parser, column);
+	}
+	if (simulation->has_report && !IsSet(parser, PIM_LATENCY) &&
+		!IsSet(parser, PIM_AVERAGE_LATENCY))
+		return false;
+	return has_figure && !parser->record_is_damaged &&
+		   (is_fork || (simulation->unfinished_cores <= 0 && !simulation->has_idle_core));
+}
+
+static void
+InferMode(Parser *parser)
+{
+	Slice unit =
+		IsSet(parser, PIM_ENERGY_UNIT) ? DatumGetSlice(parser->values[PIM_ENERGY_UNIT]) : NO_SLICE;
+
+	if (IsSet(parser, PIM_LATENCY) || SliceIs(unit, "pJ"))
+		SetInteger(parser, PIM_MODE, LATENCY_MODE);
+	else if (IsSet(parser, PIM_OUTPUT_COUNT) || IsSet(parser, PIM_THROUGHPUT) ||
+			 IsSet(parser, PIM_AVERAGE_LATENCY) || unit.data)
+		SetInteger(parser, PIM_MODE, THROUGHPUT_MODE);
+}
+
+static void
+CopyWithoutDates(Parser *parser, int to, int from)
+{
+	if (IsSet(parser, from))
+		SetText(parser, to, WithoutDates(DatumGetSlice(parser->values[from])));
+}
+
+static bool
+FinishSimulation(Parser *parser)
+{
+	State *state = parser->state;
+	Simulation *simulation = &state->simulation;
+	StringInfo raw = simulation->raw_output;
+
+	StartRun(parser);
+	if (!IsComplete(parser, simulation))
+		SetStatus(parser, RESULT_INCOMPLETE);
+	if (!IsSet(parser, PIM_MODE))
+		InferMode(parser);
+	if (simulation->started)
+		SetText(parser, PIM_VARIANT, SliceOf(simulation->is_original ? "original" : "fork"));
+	if (parser->wanted[PIM_CORES])
+		SetFromJson(parser, PIM_CORES, simulation->cores);
+	if (raw)
+		SetColumn(parser, PIM_RAW_OUTPUT, SliceGetDatum((Slice){raw->data, raw->len}), false);
+	CopyWithoutDates(parser, PIM_PROGRAM, PIM_INST_FILE);
+	CopyWithoutDates(parser, PIM_CONFIG, PIM_CONFIG_FILE);
+
+	*simulation = (Simulation){0};
+	if (state->memory)
+		MemoryContextReset(state->memory);
+	return true;
+}
+
+/* A report's items start with a dash, as a logger's "INFO - " does not. An excerpt may have none.
+ */
+#define ITEM(label) "- " label ":(?<=^- " label ":|[ \\t]- " label ":)(?<![A-Z] - " label ":)\\h*"
+#define BARE_ITEM(label) label ":(?<=^" label ":|  " label ":|\\t" label ":)\\h*"
+#define VALUE(column, unit) MUST_FOLLOW("(?<" column ">" NUMBER ") ?" unit)
+#define FIGURE(label, column, unit) ITEM(label) VALUE(column, unit), RULE_FILL, .within = CHIP
+#define BARE_FIGURE(label, column, unit) \
+	BARE_ITEM(label) VALUE(column, unit), RULE_FILL, .within = IN_EXCERPT
+#define SETTING(label, value) ITEM(label) value, RULE_FILL, .within = CHIP
+#define CORE_FIGURE(label, unit, key) \
+	ITEM(label) \
+	MUST_FOLLOW("(" NUMBER ") " unit), .within = IN_CORE, .hook = ReadCoreFigure, .tag = (key)
+
+static const Rule rules[] = {
+	{"SystemC \\d\\S* --- ", .hook = ReadBanner},
+	{"Loading Inst and Config", RULE_START, .enters = BEFORE_REPORT, .hook = ReadStart},
+	{"Load finish", .within = BEFORE_REPORT, .hook = ReadOriginalOnlyLine},
+	{"core :\\d+ reached time:", .within = BEFORE_REPORT, .hook = CountCore, .tag = 1},
+	{"core: \\d+ finish", .within = BEFORE_REPORT, .hook = CountCore, .tag = -1},
+	{"simulator execution time:(" NUMBER ")s", .enters = BEFORE_REPORT, .hook = ReadPartOfReport},
+	{"\\* Simulation Report \\*", .enters = IN_REPORT, .hook = ReadPartOfReport},
+	{"Simulation error: (?<error>.*)", .enters = AFTER_ERROR, .hook = ReadError},
+	{"\\(E549\\) uncaught exception: (?<error>.*)", .enters = AFTER_ERROR, .hook = ReadError},
+
+	{SETTING("config file", "(?<config_file>.+)")},
+	{SETTING("inst file", "(?<inst_file>.+)")},
+	{SETTING("core count", "(?<core_count>" INTEGER ")")},
+	{SETTING("simulation mode", "(?<mode>" INTEGER ")")},
+	{SETTING("simulation time", "(?<simulation_time_ms>" NUMBER ") ms")},
+	{FIGURE("output count", "output_count", "samples")},
+	{BARE_FIGURE("output count", "output_count", "samples")},
+	{FIGURE("throughput", "throughput", "samples/s")},
+	{BARE_FIGURE("throughput", "throughput", "samples/s")},
+	{FIGURE("average latency", "average_latency_ms", "ms")},
+	{BARE_FIGURE("average latency", "average_latency_ms", "ms")},
+	{FIGURE("latency", "latency_ms", "ms")},
+	{BARE_FIGURE("latency", "latency_ms", "ms")},
+	{FIGURE("average power", "average_power_mw", "mW")},
+	{BARE_FIGURE("average power", "average_power_mw", "mW")},
+	{FIGURE("average energy", "average_energy_pj", "(?<energy_unit>pJ/it|pJ(?!/))")},
+	{BARE_FIGURE("average energy", "average_energy_pj", "(?<energy_unit>pJ/it|pJ(?!/))")},
+
+	{"Core (" INTEGER ") Information", .within = CHIP | IN_CORE, .enters = IN_CORE,
+	 .hook = ReadCore},
+	{CORE_FIGURE("rounds", "samples", 0)},
+	{CORE_FIGURE("average power", "mW", 1)},
+	{CORE_FIGURE("finish time", "ms", 2)},
+};
+
+Format pimsim_format = {
+	.name = "pimsim",
+	.description = "pimsim-nn simulation reports, from the original or the HEAPLab fork",
+	.signatures = {"Loading Inst and Config", "Chip Simulation Result:"},
+	COLUMNS(columns),
+	RULES(rules),
+	.has_own_rows = true,
+	.state_size = sizeof(State),
+	.every_line = KeepRawLine,
+	.finish_record = FinishSimulation,
+};

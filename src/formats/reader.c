@@ -1,0 +1,234 @@
+/*
+ * Reads one log with the format that was named, or with each that is detected.
+ *
+ * Detection watches the blocks that the first format reads. Only a log that turns out to hold
+ * another tool's output is read again, from its start, where that tool's settings may stand.
+ */
+#include "postgres.h"
+
+#include "utils/memutils.h"
+
+#include "formats/detect.h"
+#include "formats/reader.h"
+#include "parse/rules.h"
+
+struct LogReader
+{
+	const RowShape *shape;
+	MemoryContext memory;
+	Detector *detector;
+	List *parsers; /* one for each format met so far */
+
+	Log log;
+	Parser *parser; /* NULL between formats */
+	int formats_started;
+	bool at_start; /* no line has been taken since the log was opened */
+	bool has_rows;
+	const Format *recognised;
+};
+
+RowShape *
+NewRowShape(Format *format, bool measurements)
+{
+	RowShape *shape = palloc(sizeof(RowShape));
+
+	shape->format = format;
+	shape->measurements = measurements;
+	shape->columns = measurements ? measurement_columns : format->columns;
+	shape->width = measurements ? MEASUREMENT_WIDTH : format->column_count;
+	shape->wanted = palloc0(shape->width * sizeof(bool));
+	return shape;
+}
+
+/* Returns -1 if there is none. */
+int
+FindShapeColumn(const RowShape *shape, const char *name)
+{
+	for (int i = 0; i < shape->width; i++)
+	{
+		if (strcmp(shape->columns[i].name, name) == 0 && !(shape->columns[i].roles & HIDDEN))
+			return i;
+	}
+	return -1;
+}
+
+LogReader *
+NewLogReader(const RowShape *shape)
+{
+	LogReader *reader = palloc0(sizeof(LogReader));
+
+	reader->shape = shape;
+	reader->memory = CurrentMemoryContext;
+	reader->log.memory =
+		AllocSetContextCreate(reader->memory, "benchlog log", ALLOCSET_DEFAULT_SIZES);
+	reader->log.lines = NewLineReader();
+	reader->log.is_detected = shape->format == NULL;
+	if (reader->log.is_detected)
+		reader->detector = NewDetector();
+	return reader;
+}
+
+static void
+Rewind(LogReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->log.memory);
+
+	OpenLines(reader->log.lines, reader->log.source, &reader->log.problems);
+	reader->at_start = true;
+	MemoryContextSwitchTo(caller);
+}
+
+/* Reads until a signature shows. If the first block has one, parsing starts right there. */
+static void
+DetectFirstFormat(LogReader *reader)
+{
+	LineReader *lines = reader->log.lines;
+
+	list_free(reader->detector->found);
+	reader->detector->found = NIL;
+	lines->watch = DetectInBlock;
+	lines->watcher = reader->detector;
+	while (NextBlock(lines) && reader->detector->found == NIL)
+		reader->at_start = false;
+
+	/* Lines were not counted meanwhile, so parsing must find this again. */
+	if (!reader->at_start && reader->detector->found != NIL)
+		reader->log.problems.first_invalid_text = 0;
+}
+
+/* The source must last until the log is closed. */
+void
+OpenLog(LogReader *reader, const LogSource *source)
+{
+	MemoryContextReset(reader->log.memory);
+	reader->log.source = source;
+	reader->log.problems = (Problems){.memory = reader->log.memory};
+	reader->parser = NULL;
+	reader->formats_started = 0;
+	reader->has_rows = false;
+	reader->recognised = NULL;
+
+	Rewind(reader);
+	if (reader->detector)
+		DetectFirstFormat(reader);
+}
+
+static Parser *
+ParserFor(LogReader *reader, Format *format)
+{
+	MemoryContext caller;
+	ListCell *cell;
+
+	foreach(cell, reader->parsers)
+	{
+		if (((Parser *) lfirst(cell))->format == format)
+			return lfirst(cell);
+	}
+
+	caller = MemoryContextSwitchTo(reader->memory);
+	reader->parsers = lappend(
+		reader->parsers, NewParser(format, reader->shape->measurements, reader->shape->wanted));
+	MemoryContextSwitchTo(caller);
+	return llast(reader->parsers);
+}
+
+static bool
+StartNextFormat(LogReader *reader)
+{
+	int index = reader->formats_started;
+	int count = reader->detector ? list_length(reader->detector->found) : 1;
+
+	if (index == count || reader->log.problems.failure)
+		return false;
+
+	if (index > 0)
+		reader->log.lines->watch = NULL;
+	if (!reader->at_start)
+		Rewind(reader);
+	reader->at_start = false;
+	reader->formats_started++;
+	reader->parser = ParserFor(reader, reader->detector ? list_nth(reader->detector->found, index) :
+														  reader->shape->format);
+	StartParser(reader->parser, &reader->log);
+	return true;
+}
+
+static bool
+ReadsOnlyJson(const Format *format)
+{
+	return format->rule_count == 1 && format->rules[0].document;
+}
+
+/* A signature proves little about JSON: the format's hook has the last word. */
+static void
+FinishFormat(LogReader *reader)
+{
+	const Parser *parser = reader->parser;
+
+	if (reader->recognised == NULL && (parser->documents > 0 || !ReadsOnlyJson(parser->format)))
+		reader->recognised = parser->format;
+	reader->parser = NULL;
+}
+
+/* The next rows, valid until the next call; NULL at the end of the log. */
+RowQueue *
+NextRows(LogReader *reader)
+{
+	while (reader->parser || StartNextFormat(reader))
+	{
+		if (ParseMoreRows(reader->parser))
+		{
+			if (!reader->has_rows)
+				reader->recognised = reader->parser->format;
+			reader->has_rows = true;
+			return &reader->parser->queue;
+		}
+		FinishFormat(reader);
+	}
+	return NULL;
+}
+
+/* The format of the first row, or else one that the log was seen to be of, or else NULL. */
+const Format *
+RecognisedFormat(const LogReader *reader)
+{
+	return reader->recognised;
+}
+
+static void
+ExplainLackOfRows(LogReader *reader)
+{
+	Problems *problems = &reader->log.problems;
+	const char *hint = problems->first_invalid_text ? ENCODING_HINT : NULL;
+
+	if (problems->first_broken_json)
+		FailLog(problems, ERRCODE_INVALID_TEXT_REPRESENTATION,
+				hint ? hint : "The file may still be being written.",
+				"JSON is cut off or broken at line " INT64_FORMAT, problems->first_broken_json);
+	else if (reader->recognised && reader->detector)
+		problems->empty_format = reader->recognised->name;
+	else if (reader->detector)
+		FailLog(problems, ERRCODE_FORMAT_NOT_RECOGNISED,
+				hint ? hint :
+					   "Name the format if you know it. The view benchlog_formats lists them.",
+				"its format is not recognised");
+	else if (reader->recognised == NULL)
+		FailLog(problems, ERRCODE_INVALID_TEXT_REPRESENTATION,
+				hint ? hint : "benchlog_detect tells which format a log is in.",
+				"it holds no JSON in the %s format", reader->shape->format->name);
+}
+
+/* Returns the problems of a log that was read to its end. They last until the next is opened. */
+List *
+CloseLog(LogReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->log.memory);
+	List *problems;
+
+	CloseLines(reader->log.lines);
+	if (!reader->has_rows)
+		ExplainLackOfRows(reader);
+	problems = ListProblems(&reader->log.problems);
+	MemoryContextSwitchTo(caller);
+	return problems;
+}

@@ -1,0 +1,39 @@
+/* Rows from a series of logs, one at a time, with their problems reported on the way. */
+#ifndef BENCHLOG_SCAN_H
+#define BENCHLOG_SCAN_H
+
+#include "formats/reader.h"
+
+typedef struct LogScan
+{
+	/* Fills in the next log's source, which starts as zeros. Returns false if there is none. */
+	bool (*next_source)(void *owner, LogSource *source);
+	void *owner;
+	int failure_level; /* ERROR, or WARNING to go on with the next log */
+	int problem_level; /* for what does not stop a log from being read */
+
+	LogReader *reader;
+	MemoryContext source_memory; /* current during next_source, and emptied before it */
+	LogSource source;
+	bool is_open;
+	RowQueue *rows;
+} LogScan;
+
+extern void InitLogScan(LogScan *scan, const RowShape *shape,
+						bool (*next_source)(void *owner, LogSource *source), void *owner);
+extern bool ScanMoreRows(LogScan *scan);
+extern void StopLogScan(LogScan *scan);
+extern LogSource FileSource(const LogFile *file, const char *encoding);
+
+/* The row is valid until the next call. */
+static inline bool
+ScanNextRow(LogScan *scan, Row *row)
+{
+	if (unlikely(scan->rows == NULL || scan->rows->fetched == scan->rows->count) &&
+		!ScanMoreRows(scan))
+		return false;
+	*row = RowAt(scan->rows, scan->rows->fetched++);
+	return true;
+}
+
+#endif

@@ -1,0 +1,279 @@
+/* pytest-benchmark's JSON, and the TorchBench results that are written in it. */
+#include "postgres.h"
+
+#include "parse/names.h"
+#include "parse/parser.h"
+
+enum
+{
+	TEST_MODEL = FIRST_OWN_COLUMN,
+	TEST_FULL_NAME,
+	TEST_NAME,
+	TEST_KIND,
+	TEST_DEVICE,
+	TEST_MODE,
+	TEST_PARAMS,
+	TEST_GROUP,
+	TEST_SETTINGS,
+
+	/* These are named as in "stats". */
+	TEST_MEAN,
+	TEST_MEDIAN,
+	TEST_MIN,
+	TEST_MAX,
+	TEST_STDDEV,
+	TEST_Q1,
+	TEST_Q3,
+	TEST_IQR,
+	TEST_LD15IQR,
+	TEST_HD15IQR,
+	TEST_TOTAL,
+	TEST_OPS,
+	TEST_ROUNDS,
+	TEST_ITERATIONS,
+	TEST_IQR_OUTLIERS,
+	TEST_STDDEV_OUTLIERS,
+	TEST_DATA,
+
+	FILE_BUILD_DATE,
+	FILE_RUN_AT,
+	FILE_PYTORCH_VERSION,
+	FILE_PYTORCH_COMMIT,
+	FILE_COMMIT,
+	FILE_BRANCH,
+	FILE_MACHINE,
+	FILE_FOLDER
+};
+
+#define DETAIL(name) name, FLOAT8OID, .roles = IS_DETAIL
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[TEST_MODEL] = {"model", TEXTOID, .roles = IS_BENCHMARK | PER_RECORD},
+	[TEST_FULL_NAME] = {"fullname", TEXTOID, .roles = IS_BENCHMARK | PER_RECORD | HIDDEN},
+	[TEST_NAME] = {"name", TEXTOID, .roles = IS_BENCHMARK | PER_RECORD},
+	[TEST_KIND] = {"test", TEXTOID, .roles = IS_PARAM | PER_RECORD},
+	[TEST_DEVICE] = {"device", TEXTOID, .roles = IS_PARAM | PER_RECORD},
+	[TEST_MODE] = {"mode", TEXTOID, .roles = IS_PARAM | PER_RECORD},
+	[TEST_PARAMS] = {"params", JSONBOID, .roles = IS_PARAM | PER_RECORD | HIDDEN},
+	[TEST_GROUP] = {"group", TEXTOID, .roles = IS_CONTEXT | PER_RECORD | HIDDEN},
+	[TEST_SETTINGS] = {"settings", JSONBOID, .roles = IS_CONTEXT | PER_RECORD | HIDDEN},
+	[TEST_MEAN] = {"mean", FLOAT8OID, LOWER_IS_BETTER, "s", .alias = "time"},
+	[TEST_MEDIAN] = {DETAIL("median")},
+	[TEST_MIN] = {DETAIL("min")},
+	[TEST_MAX] = {DETAIL("max")},
+	[TEST_STDDEV] = {DETAIL("stddev")},
+	[TEST_Q1] = {DETAIL("q1")},
+	[TEST_Q3] = {DETAIL("q3")},
+	[TEST_IQR] = {DETAIL("iqr")},
+	[TEST_LD15IQR] = {"ld15iqr", FLOAT8OID, .roles = PER_RECORD},
+	[TEST_HD15IQR] = {"hd15iqr", FLOAT8OID, .roles = PER_RECORD},
+	[TEST_TOTAL] = {"total", FLOAT8OID, .roles = PER_RECORD},
+	[TEST_OPS] = {"ops", FLOAT8OID, .roles = PER_RECORD},
+	[TEST_ROUNDS] = {"rounds", INT8OID, .roles = PER_RECORD},
+	[TEST_ITERATIONS] = {"iterations", INT8OID, .roles = PER_RECORD},
+	[TEST_IQR_OUTLIERS] = {"iqr_outliers", INT8OID, .roles = PER_RECORD},
+	[TEST_STDDEV_OUTLIERS] = {"stddev_outliers", INT8OID, .roles = PER_RECORD},
+	[TEST_DATA] = {"data", FLOAT8ARRAYOID, .roles = IS_SAMPLES | HIDDEN},
+	[FILE_BUILD_DATE] = {"build_date", DATEOID, .roles = IS_TIME},
+	[FILE_RUN_AT] = {"run_at", TIMESTAMPTZOID, .roles = IS_TIME},
+	[FILE_PYTORCH_VERSION] = {"pytorch_version", TEXTOID, .roles = IS_CONTEXT},
+	[FILE_PYTORCH_COMMIT] = {"pytorch_git_version", TEXTOID, IS_CONTEXT, .label = "commit"},
+	[FILE_COMMIT] = {"commit", TEXTOID, IS_CONTEXT | HIDDEN, .label = "commit"},
+	[FILE_BRANCH] = {"branch", TEXTOID, HIDDEN, .label = "branch"},
+	[FILE_MACHINE] = {"machine", JSONBOID, .roles = IS_CONTEXT | HIDDEN},
+	[FILE_FOLDER] = {"folder", TEXTOID, HIDDEN, .label = "testbed"},
+};
+
+#define TEST_NAME_PATTERN "\\Atest_(train|eval)\\[([^-]+)(?:-freeze)?-([^-]+)(?:-([^-]+))?\\]\\z"
+
+/* The raw times are most of a file's bytes. */
+static void
+ChooseKeys(Parser *parser)
+{
+	static const char *const for_own_rows[] = {"data", "options", "extra_info", "params", NULL};
+	static const char *const for_measurements[] = {"data", "options", "machine_state", NULL};
+
+	parser->unread_keys =
+		parser->gives_measurements ? for_measurements + parser->wanted[TEST_DATA] : for_own_rows;
+}
+
+/* Until 2021, names longer than 24 characters were cut. */
+static Slice
+FullModelName(Slice model)
+{
+	if (SliceIs(model, "attention_is_all_you_nee..."))
+		return SliceOf("attention_is_all_you_need_pytorch");
+	if (SliceIs(model, "pytorch_CycleGAN_and_pix..."))
+		return SliceOf("pytorch_CycleGAN_and_pix2pix");
+	return model;
+}
+
+static void
+NameTorchBenchTest(Parser *parser, const Json *test)
+{
+	static Regex *regex;
+	Groups name;
+
+	if (!MatchConstant(&regex, TEST_NAME_PATTERN, JsonText(JsonMember(test, "name")), &name))
+		return;
+	SetText(parser, TEST_KIND, GroupText(&name, 1));
+	SetText(parser, TEST_MODEL, FullModelName(GroupText(&name, 2)));
+	SetText(parser, TEST_DEVICE, GroupText(&name, 3));
+	SetText(parser, TEST_MODE, GroupText(&name, 4).data ? GroupText(&name, 4) : SliceOf("eager"));
+}
+
+/* An object's address or a temporary path would start a new series every night. */
+static void
+NamePytestTest(Parser *parser, const Json *test)
+{
+	Json *params = NewJson(JSON_IS_OBJECT, NO_SLICE);
+
+	SetFromJson(parser, TEST_FULL_NAME, JsonMember(test, "fullname"));
+	SetFromJson(parser, TEST_GROUP, JsonMember(test, "group"));
+	foreach_json(param, JsonMember(test, "params"))
+	{
+		if (param->text.data && !SliceStartsWith(param->text, "UNSERIALIZABLE[") &&
+			!SliceStartsWith(param->text, "/tmp/"))
+			AppendJsonCopy(params, NULL, param);
+	}
+	SetFromJson(parser, TEST_PARAMS, params);
+}
+
+static void
+ReadTests(Parser *parser, const Json *document, void (*name_test)(Parser *, const Json *))
+{
+	StartRun(parser);
+	foreach_json(test, JsonMember(document, "benchmarks"))
+	{
+		const Json *stats = JsonMember(test, "stats");
+		const Json *extra = JsonMember(test, "extra_info");
+
+		parser->line = test->line;
+		if (!SetFromJson(parser, TEST_NAME, JsonMember(test, "name")) ||
+			!SetFromJson(parser, TEST_MEAN, JsonMember(stats, "mean")))
+		{
+			NoteMalformed(parser);
+			ClearRecord(parser);
+			continue;
+		}
+
+		name_test(parser, test);
+		for (int column = TEST_MEDIAN; column <= TEST_DATA; column++)
+		{
+			if (parser->wanted[column])
+				SetFromJson(parser, column, JsonMember(stats, columns[column].name));
+		}
+		if (parser->wanted[TEST_SETTINGS] && JsonIs(extra, JSON_IS_OBJECT))
+		{
+			Json *settings = NewJson(JSON_IS_OBJECT, NO_SLICE);
+
+			foreach_json(member, extra)
+				AppendJsonCopy(settings, NULL, member);
+			SetFromJson(parser, TEST_SETTINGS, settings);
+		}
+		EmitRecord(parser);
+	}
+}
+
+static void
+ReadMachine(Parser *parser, const Json *document)
+{
+	static const char *const keys[] = {"python_version", "release", "cuda_version",
+									   "torchvision_version"};
+	const Json *machine = JsonMember(document, "machine_info");
+	Json *context = NewJson(JSON_IS_OBJECT, NO_SLICE);
+
+	SetFromJson(parser, FILE_RUN_AT, JsonMember(document, "datetime"));
+	if (!parser->wanted[FILE_MACHINE])
+		return;
+	AppendJsonCopy(context, "host", JsonMember(machine, "node"));
+	AppendJsonCopy(context, "cpu", JsonAt(machine, "cpu.brand_raw"));
+	for (size_t i = 0; i < lengthof(keys); i++)
+		AppendJsonCopy(context, NULL, JsonMember(machine, keys[i]));
+	SetFromJson(parser, FILE_MACHINE, context);
+}
+
+static bool
+IsResultFile(const Json *document)
+{
+	return JsonIs(JsonMember(document, "benchmarks"), JSON_IS_ARRAY);
+}
+
+/* The first files had no PyTorch version, and are known by their tests' names. */
+static bool
+IsTorchBench(const Json *document)
+{
+	const Json *first = JsonFirst(JsonMember(document, "benchmarks"));
+
+	return JsonAt(document, "machine_info.pytorch_version") ||
+		   SliceStartsWith(JsonText(JsonMember(first, "fullname")),
+						   "test_bench.py::TestBenchNetwork::");
+}
+
+/* The commit that matters is PyTorch's: commit_info describes the benchmarks' own repository. */
+static bool
+ReadTorchBench(Parser *parser, const Json *document)
+{
+	static Regex *regex;
+	Slice version = JsonText(JsonAt(document, "machine_info.pytorch_version"));
+	Groups date;
+
+	if (!IsResultFile(document) || (parser->log->is_detected && !IsTorchBench(document)))
+		return false;
+
+	ReadMachine(parser, document);
+	SetText(parser, FILE_PYTORCH_VERSION, version);
+	SetFromJson(parser, FILE_PYTORCH_COMMIT, JsonAt(document, "machine_info.pytorch_git_version"));
+	SetFromText(parser, FILE_BUILD_DATE,
+				MatchConstant(&regex, "\\.dev(\\d{8})", version, &date) ? GroupText(&date, 1) :
+																		  NO_SLICE);
+	if (parser->wanted[FILE_FOLDER])
+		SetText(parser, FILE_FOLDER, TellingFolder(parser->name, NULL));
+	ReadTests(parser, document, NameTorchBenchTest);
+	return true;
+}
+
+static bool
+ReadPytest(Parser *parser, const Json *document)
+{
+	Slice commit = JsonText(JsonAt(document, "commit_info.id"));
+	Slice branch = JsonText(JsonAt(document, "commit_info.branch"));
+	bool has_commit =
+		commit.len > 0 && !SliceIs(commit, "unversioned") && !SliceIs(commit, "unknown");
+
+	if (!IsResultFile(document) || !JsonMember(document, "machine_info") ||
+		(parser->log->is_detected && IsTorchBench(document)))
+		return false;
+
+	ReadMachine(parser, document);
+	SetText(parser, FILE_COMMIT, has_commit ? commit : NO_SLICE);
+
+	/* Placeholders are in brackets, as in "(detached head)". */
+	SetText(parser, FILE_BRANCH, branch.len > 0 && branch.data[0] != '(' ? branch : NO_SLICE);
+	ReadTests(parser, document, NamePytestTest);
+	return true;
+}
+
+static const Rule torchbench_rules[] = {{JSON_START, .document = ReadTorchBench}};
+static const Rule pytest_rules[] = {{JSON_START, .document = ReadPytest}};
+
+Format torchbench_format = {
+	.name = "torchbench",
+	.description = "TorchBench result files",
+	.signatures = {"\"pytorch_version\"", "\"test_bench\\.py::TestBenchNetwork::"},
+	COLUMNS(columns),
+	RULES(torchbench_rules),
+	.has_own_rows = true,
+	.start_log = ChooseKeys,
+};
+
+/* Its signature passes over TorchBench's files where it can, to spare them a second reading. */
+Format pytest_benchmark_format = {
+	.name = "pytest_benchmark",
+	.description = "pytest-benchmark JSON",
+	.signatures = {"\"machine_info\"(?!(?s:(?!\"commit_info\").)*?\"pytorch_version\")"},
+	COLUMNS(columns),
+	RULES(pytest_rules),
+	.start_log = ChooseKeys,
+};

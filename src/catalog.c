@@ -1,0 +1,50 @@
+/* Finds the extension's own objects. Nothing here checks the user's rights. */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/stratnum.h"
+#include "access/table.h"
+#include "catalog/pg_extension.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
+
+#include "catalog.h"
+
+/* This scans an index, since pg_extension has no cache before PostgreSQL 18. */
+Oid
+ExtensionSchema(void)
+{
+	Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
+	Oid schema = InvalidOid;
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+
+	ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+				CStringGetDatum("benchlog"));
+	scan = systable_beginscan(extensions, ExtensionNameIndexId, true, NULL, 1, &key);
+	tuple = systable_getnext(scan);
+	if (HeapTupleIsValid(tuple))
+		schema = ((Form_pg_extension) GETSTRUCT(tuple))->extnamespace;
+	systable_endscan(scan);
+	table_close(extensions, AccessShareLock);
+
+	if (!OidIsValid(schema))
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_OBJECT),
+						errmsg("extension \"benchlog\" does not exist")));
+	return schema;
+}
+
+/* A table, view, index or sequence that the install script made. It is not locked. */
+Oid
+ExtensionRelation(const char *name)
+{
+	Oid relation = get_relname_relid(name, ExtensionSchema());
+
+	if (!OidIsValid(relation))
+		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),
+						errmsg("relation \"%s\" of extension \"benchlog\" does not exist", name)));
+	return relation;
+}

@@ -1,14 +1,16 @@
-#!/usr/bin/env python3
-"""Scores and times benchlog_change_points. Run it as scripts/with-server bench/changes.py."""
+"""The recall, false alarms and speed of benchlog_change_points."""
 
-import argparse
 import random
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from series import NOISES, Series, make, make_steps, psql, read_folder, read_rows, with_arrays
+from lib.bench import Bench
+from lib.report import print_table, verdict
+from lib.series import NOISES, Series, make, make_steps, read_folder, read_rows, with_arrays
+from lib.session import Session
 
 MARGIN = 5
+POINTS_PER_SECOND = 2e6
 
 # Title, the start of the families' names, measure, target.
 TARGETS = [
@@ -61,10 +63,10 @@ def count_matches(truth: list[int], alarms: list[int]) -> int:
     return len(alarms) - len(unused)
 
 
-def tally(all_series: list[Series]) -> Tallies:
+def tally(sql: Session, all_series: list[Series]) -> Tallies:
     """Every row counts as an alarm, provisional and gradual ones too."""
     alarms = defaultdict(list)
-    for index, ordinal in with_arrays((series.values for series in all_series),
+    for index, ordinal in with_arrays(sql, (series.values for series in all_series),
                                       "SELECT id, ordinal FROM arrays, benchlog_change_points(points)"):
         alarms[int(index)].append(int(ordinal) - 1)
 
@@ -98,23 +100,31 @@ def score(tallies: Tallies, prefix: str, measure: str) -> str:
     return f"{part / whole:.3f}" if whole else "-"
 
 
-def print_row(title: str, cells: list[str]) -> None:
-    print(f"{title:34}" + "".join(f"{cell:>12}" for cell in cells))
+def meets(figure: str, target: str) -> bool:
+    sign, bound = target.split()
+    return float(figure) >= float(bound) if sign == ">=" else float(figure) <= float(bound)
 
 
-def print_scores(made: Tallies, folder: Path | None) -> None:
-    columns = {"ours, made": made}
-    if folder:
-        columns["ours, given"] = tally(read_folder(folder))
-        if (folder / "peer_scores.csv").exists():
-            columns |= peer_tallies(folder, columns["ours, given"])
+def print_targets(bench: Bench, made: Tallies) -> None:
+    ours = {"Ours, made": made}
+    peers = {}
+    if bench.series:
+        ours["Ours, given"] = tally(bench.sql, read_folder(bench.series))
+        if (bench.series / "peer_scores.csv").exists():
+            peers = peer_tallies(bench.series, ours["Ours, given"])
 
-    print_row("", ["target", *columns])
+    rows = []
     for title, prefix, measure, target in TARGETS:
-        print_row(title, [target, *(score(tallies, prefix, measure) for tallies in columns.values())])
+        figures = [score(tallies, prefix, measure) for tallies in (ours | peers).values()]
+        judged = [meets(figure, target) for figure in figures[:len(ours)] if target and figure != "-"]
+        rows.append([title, *figures, target, verdict(bench, all(judged)) if judged else ""])
+    print_table("Scores", ["", *ours, *peers, "Target", ""], rows)
+    if not bench.series:
+        print("\nReal noise and other detectors were skipped: --series was not given.")
 
-    print()
-    print_row("Made series", ["recall", "F1", "false/1000", "rows/series"])
+
+def print_families(made: Tallies) -> None:
+    rows = []
     for family in made:
         measures = ("recall", "f1", "false", "alarms")
         cells = [score({family: made[family]}, "", measure) for measure in measures]
@@ -122,42 +132,35 @@ def print_scores(made: Tallies, folder: Path | None) -> None:
             cells[1] = "-"
         if family.startswith("drift"):
             cells[2] = "-"
-        print_row(family, cells)
+        rows.append([family, *cells])
+    print_table("Made series", ["Family", "Recall", "F1", "False per 1000", "Rows per series"], rows)
 
 
-def points_per_second(shape: str, n: int, copies: int) -> float:
-    """The best of three runs in one process."""
-    query = "EXPLAIN ANALYZE SELECT count(*) FROM timed, benchlog_change_points(points);"
-    lines = psql(f"""
+def points_per_second(bench: Bench, shape: str, n: int, copies: int) -> float:
+    bench.sql.run(f"""
         CREATE TEMP TABLE timed (points float8[]);
         ALTER TABLE timed ALTER points SET STORAGE EXTERNAL;
         INSERT INTO timed SELECT array_agg(value ORDER BY i)
-        FROM (SELECT i, {shape} AS value FROM generate_series(0, {n * copies - 1}) i) s GROUP BY i / {n};
-        {query * 3}""")
-    milliseconds = min(float(line[0].split()[2]) for line in lines if line[0].startswith("Execution Time"))
-    return 1000 * n * copies / milliseconds
+        FROM (SELECT i, {shape} AS value FROM generate_series(0, {n * copies - 1}) i) s GROUP BY i / {n}""")
+    timing = bench.time("SELECT count(*) FROM timed, benchlog_change_points(points)")
+    bench.sql.run("DROP TABLE timed")
+    return n * copies / timing.seconds
 
 
-def print_speeds() -> None:
-    sizes = (100, 3500), (100_000, 1), (1_000_000, 1)
-    print()
-    print_row("Million points/s (target 2)", [f"{copies} x {n}" for n, copies in sizes])
+def print_speeds(bench: Bench) -> None:
+    sizes = (100, bench.scaled(3500)), (bench.scaled(100_000), 1), (bench.scaled(1_000_000), 1)
+    bench.sql.run("SELECT setseed(0)")
+    rows = []
     for title, shape in TIMED_SHAPES.items():
-        print_row(title, [f"{points_per_second(shape, n, copies) / 1e6:.1f}" for n, copies in sizes])
+        speeds = [points_per_second(bench, shape, n, copies) for n, copies in sizes]
+        rows.append([title, *(f"{speed / 1e6:.1f}" for speed in speeds), f"{POINTS_PER_SECOND / 1e6:g}",
+                     verdict(bench, min(speeds) >= POINTS_PER_SECOND)])
+    print_table("Million points per second",
+                ["Shape", *(f"{copies:,} × {n:,}" for n, copies in sizes), "Target", ""], rows)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--series", type=Path, metavar="DIR",
-                        help="also score a folder with manifest.tsv, constructed_series.csv, "
-                             "constructed_labels.csv and optionally peer_scores.csv")
-    parser.add_argument("--copies", type=int, default=300, help="series to make of each kind")
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-
-    print_scores(tally(make_all(random.Random(options.seed), options.copies)), options.series)
-    print_speeds()
-
-
-if __name__ == "__main__":
-    main()
+def run(bench: Bench) -> None:
+    made = tally(bench.sql, make_all(random.Random(1), bench.scaled(300)))
+    print_targets(bench, made)
+    print_families(made)
+    print_speeds(bench)

@@ -1,14 +1,10 @@
-#!/usr/bin/env python3
-"""Measures the false discoveries and the power of benchlog_difference across many series.
+"""The false discoveries and the power of benchlog_difference across many series."""
 
-Run it as scripts/with-server bench/differences.py.
-"""
-
-import argparse
 import random
-from pathlib import Path
 
-from series import LEVEL, NOISES, read_folder, with_arrays
+from lib.bench import Bench
+from lib.report import print_table
+from lib.series import LEVEL, NOISES, read_folder, with_arrays
 
 SERIES = 3500
 SLOWED = 70
@@ -25,39 +21,33 @@ def discoveries(p_values: list[float]) -> set[int]:
     return set(order[:max(passed, default=0)])
 
 
-def trial(rng: random.Random, pools: list[list[float]], baseline: int, contender: int) -> str:
-    samples = [rng.sample(pools[i % len(pools)], baseline + contender) for i in range(SERIES)]
-    for sample in samples[:SLOWED]:
+def trial(bench: Bench, rng: random.Random, pools: list[list[float]], baseline: int, contender: int) -> str:
+    samples = [rng.sample(pools[i % len(pools)], baseline + contender) for i in range(bench.scaled(SERIES))]
+    for sample in samples[:bench.scaled(SLOWED)]:
         sample[baseline:] = [value * SLOWDOWN for value in sample[baseline:]]
-    rows = with_arrays(samples, f"""
+    rows = with_arrays(bench.sql, samples, f"""
         SELECT p_value, change
         FROM arrays, benchlog_difference(points[:{baseline}], points[{baseline + 1}:]) ORDER BY id""")
 
     flagged = [i for i in discoveries([float(p) for p, _ in rows]) if abs(float(rows[i][1])) >= MIN_SIZE]
-    found = sum(i < SLOWED for i in flagged)
+    found = sum(i < bench.scaled(SLOWED) for i in flagged)
     return f"{found} + {len(flagged) - found}"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--series", type=Path, metavar="DIR",
-                        help="also use this folder's gpunoise_null series")
-    parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    rng = random.Random(options.seed)
+def run(bench: Bench) -> None:
+    rng = random.Random(1)
 
     # Sampling from a pool loses the order, and with it any correlation.
     noises = {name: [[LEVEL + value for value in noise(rng, 50_000)]]
               for name, noise in NOISES.items() if name != "ar05"}
-    if options.series:
-        noises["real GPU"] = [s.values for s in read_folder(options.series) if s.family == "gpunoise_null"]
+    if bench.series:
+        noises["real GPU"] = [s.values for s in read_folder(bench.series) if s.family == "gpunoise_null"]
 
-    print(f"True + false discoveries of at least {MIN_SIZE:.0%}, at a rate of {RATE}, among {SERIES} series "
-          f"of which {SLOWED} are {SLOWDOWN - 1:.0%} slower. Made noise is 1%.")
-    print(f"{'runs':10}" + "".join(f"{f'{a} v {b}':>10}" for a, b in RUNS))
-    for name, pools in noises.items():
-        print(f"{name:10}" + "".join(f"{trial(rng, pools, a, b):>10}" for a, b in RUNS))
-
-
-if __name__ == "__main__":
-    main()
+    print_table("True + false discoveries, by the runs on each side",
+                ["Noise", *(f"{a} v {b}" for a, b in RUNS)],
+                [[name, *(trial(bench, rng, pools, a, b) for a, b in RUNS)]
+                 for name, pools in noises.items()])
+    print(f"\nChanges of at least {MIN_SIZE:.0%}, at a rate of {RATE}, among {bench.scaled(SERIES)} series "
+          f"of which {bench.scaled(SLOWED)} are {SLOWDOWN - 1:.0%} slower. Made noise is 1%.")
+    if not bench.series:
+        print("Real noise was skipped: --series was not given.")

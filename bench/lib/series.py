@@ -3,11 +3,12 @@
 import csv
 import math
 import random
-import subprocess
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from lib.session import Rows, Session
 
 LEVEL = 100
 DEVIATION = 2
@@ -81,14 +82,8 @@ def read_folder(folder: Path) -> list[Series]:
     return [Series(families[name], values[name], changes[name]) for name in values]
 
 
-def psql(script: str) -> list[list[str]]:
-    command = ["psql", "-XqAt", "-v", "ON_ERROR_STOP=1"]
-    output = subprocess.run(command, input=script, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return [line.split("|") for line in output.splitlines()]
-
-
-def with_arrays(arrays: Iterable[list[float]], query: str) -> list[list[str]]:
+def with_arrays(sql: Session, arrays: Iterable[list[float]], query: str) -> Rows:
     """Runs a query on a table "arrays (id, points)", whose ids count from 0."""
     rows = "".join(f"{i}\t{{{','.join(map(repr, array))}}}\n" for i, array in enumerate(arrays))
-    return psql(f"CREATE TEMP TABLE arrays (id int, points float8[]);\n"
-                f"COPY arrays FROM STDIN;\n{rows}\\.\n{query}")
+    return sql.run(f"CREATE TEMP TABLE arrays (id int, points float8[]);\n"
+                   f"COPY arrays FROM STDIN;\n{rows}\\.\n{query};\nDROP TABLE arrays")

@@ -1,0 +1,54 @@
+"""A connection that stays open, so that times leave out connecting and loading the library."""
+
+import subprocess
+from pathlib import Path
+
+Rows = list[list[str]]
+
+SEPARATOR = "\x1f"
+END = "\x1e"
+
+
+def literal(value: object) -> str:
+    """Quotes a path or any other text for SQL."""
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+class Session:
+    def __init__(self) -> None:
+        self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1"],
+                                     stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
+        self.backend = Path("/proc") / self.value("SELECT pg_backend_pid()")
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.psql.communicate()
+
+    def run(self, script: str) -> Rows:
+        """Runs statements and psql commands. An error ends the benchmark."""
+        assert self.psql.stdin and self.psql.stdout
+        self.psql.stdin.write(f"{script}\n;\n\\echo {END}\n")
+        self.psql.stdin.flush()
+        rows: Rows = []
+        for line in self.psql.stdout:
+            if line == END + "\n":
+                return rows
+            rows.append(line.removesuffix("\n").split(SEPARATOR))
+        raise SystemExit(f"psql stopped in: {script[:500]}")
+
+    def value(self, query: str) -> str:
+        return self.run(query)[0][0]
+
+    def reset_peak_memory(self) -> None:
+        (self.backend / "clear_refs").write_text("5")
+
+    def peak_memory(self) -> int:
+        """In bytes. It includes the shared buffers that the backend has touched, but not its workers."""
+        return 1024 * int((self.backend / "status").read_text().split("VmHWM:")[1].split()[0])
+
+    def temporary_bytes(self) -> int:
+        """All that has been written to temporary files in this database."""
+        self.run("SELECT pg_stat_force_next_flush()")
+        return int(self.value("SELECT temp_bytes FROM pg_stat_database WHERE datname = current_database()"))

@@ -13,17 +13,18 @@ def compare_gpu_perf(bench: Bench, run_length: int) -> None:
     iterations = bench.scaled(2_000_000)
     folder = gpu_logs(bench, iterations, run_length=run_length)
     reference = time_reference(bench, folder)
-    bench.sql.run(f"""
+    load = f"""
         CREATE TEMP TABLE logs AS
         SELECT name, pg_read_file({literal(folder)} || '/' || name) AS log
         FROM pg_ls_dir({literal(folder)}) AS name;
-        ANALYZE logs""")
-    sources = {"read_gpu_perf": f"read_gpu_perf({literal(folder)}) AS g",
-               "parse_gpu_perf": "logs, parse_gpu_perf(log, name) AS g"}
+        ANALYZE logs"""
+    ways = [("read_gpu_perf", "", f"read_gpu_perf({literal(folder)}) AS g"),
+            ("parse_gpu_perf", load, "logs, parse_gpu_perf(log, name) AS g")]
 
     title = f"{iterations:,} GPU iterations in runs of {run_length}, 40 files, {megabytes(size_of(folder))}"
     with Comparisons(bench, title) as table:
-        for function, source in sources.items():
+        for function, setup, source in ways:
+            bench.sql.run(setup)
             # count(g) needs the whole row.
             queries = {"one average": f"SELECT {ANSWER} FROM {source}",
                        "all columns": f"SELECT count(g), avg(images_per_second) FROM {source}"}
@@ -32,7 +33,7 @@ def compare_gpu_perf(bench: Bench, run_length: int) -> None:
                 table.add(f"{function}, {work}", ours, "script, JSONL written", reference.whole, 15)
                 table.add(f"{function}, {work}", ours, "script, parsing alone", reference.parsing, 6)
             table.add(f"{function}, LIMIT 1", bench.time(f"SELECT g.* FROM {source} LIMIT 1"))
-    bench.sql.run("DROP TABLE logs")
+    bench.sql.reconnect()
 
 
 def compare_torchbench(bench: Bench) -> None:

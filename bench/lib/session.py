@@ -18,7 +18,7 @@ class Session:
     def __init__(self) -> None:
         self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1"],
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
-        self.backend = Path("/proc") / self.value("SELECT pg_backend_pid()")
+        self.reconnect()
 
     def __enter__(self) -> "Session":
         return self
@@ -40,6 +40,10 @@ class Session:
 
     def value(self, query: str) -> str:
         return self.run(query)[0][0]
+
+    def reconnect(self) -> None:
+        """Starts a new backend, with none of the memory, settings or temporary tables of earlier work."""
+        self.backend = Path("/proc") / self.value("\\connect\nSELECT pg_backend_pid()")
 
     def reset_peak_memory(self) -> None:
         (self.backend / "clear_refs").write_text("5")

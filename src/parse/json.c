@@ -9,33 +9,13 @@
 
 #define REPLACEMENT_CHARACTER 0xFFFD
 
-/* Of two members with one key the later counts, as in Python and jsonb. */
-static const Json *
-MemberNamed(const Json *object, Slice key)
-{
-	const Json *found = NULL;
-
-	foreach_json(member, JsonIs(object, JSON_IS_OBJECT) ? object : NULL)
-	{
-		if (SlicesEqual(member->key, key))
-			found = member;
-	}
-	return found;
-}
-
-const Json *
-JsonMember(const Json *object, const char *key)
-{
-	return MemberNamed(object, SliceOf(key));
-}
-
 const Json *
 JsonAt(const Json *object, const char *dotted_path)
 {
 	const char *dot;
 
 	for (; (dot = strchr(dotted_path, '.')) != NULL; dotted_path = dot + 1)
-		object = MemberNamed(object, SliceBetween(dotted_path, dot));
+		object = JsonMemberNamed(object, SliceBetween(dotted_path, dot));
 	return JsonMember(object, dotted_path);
 }
 
@@ -52,6 +32,56 @@ JsonInteger(const Json *json, int64 *value)
 	return ParseInteger(JsonText(json), value);
 }
 
+double
+JsonFloatOr(const Json *json, double otherwise)
+{
+	double value;
+
+	return JsonFloat(json, &value) ? value : otherwise;
+}
+
+/* Returns how many numbers there are, and stores them if there is somewhere to. */
+static int
+CollectFloats(const Json *array, double *values)
+{
+	int count = 0;
+
+	foreach_json(element, JsonIs(array, JSON_IS_ARRAY) ? array : NULL)
+	{
+		if (element->kind != JSON_IS_NUMBER)
+			count += CollectFloats(element, values ? values + count : NULL);
+		else if (values == NULL || JsonFloat(element, &values[count]))
+			count++;
+	}
+	return count;
+}
+
+/* The numbers of an array and of the arrays within it. */
+double *
+JsonFloats(const Json *array, int *count)
+{
+	double *values = palloc(CollectFloats(array, NULL) * sizeof(double));
+
+	*count = CollectFloats(array, values);
+	return values;
+}
+
+/* Whether two values are written alike, apart from white space. */
+bool
+JsonEqual(const Json *a, const Json *b)
+{
+	if (a == NULL || b == NULL)
+		return a == b;
+	if (a->kind != b->kind || a->count != b->count || !SlicesEqual(a->text, b->text))
+		return false;
+	for (a = a->first, b = b->first; a; a = a->next, b = b->next)
+	{
+		if (!SlicesEqual(a->key, b->key) || !JsonEqual(a, b))
+			return false;
+	}
+	return true;
+}
+
 /* The text is not copied. */
 Json *
 NewJson(JsonKind kind, Slice text)
@@ -60,6 +90,12 @@ NewJson(JsonKind kind, Slice text)
 
 	*json = (Json){.kind = kind, .text = text};
 	return json;
+}
+
+Json *
+NewJsonObject(void)
+{
+	return NewJson(JSON_IS_OBJECT, NO_SLICE);
 }
 
 Json *
@@ -75,6 +111,18 @@ NewJsonScalar(Slice printed)
 	double value;
 
 	return NewJson(ParseFloat(printed, &value) ? JSON_IS_NUMBER : JSON_IS_STRING, printed);
+}
+
+/* A copy that shares nothing, for a value that must outlive its document. */
+Json *
+CopyJson(const Json *json)
+{
+	Json *copy = NewJson(json->kind, CopySlice(json->text));
+
+	copy->line = json->line;
+	foreach_json(member, json)
+		AppendJson(copy, CopySlice(member->key), CopyJson(member));
+	return copy;
 }
 
 /* The key is ignored in an array. */

@@ -49,14 +49,39 @@ JsonText(const Json *json)
 	return json ? json->text : NO_SLICE;
 }
 
-extern const Json *JsonMember(const Json *object, const char *key);
+/* Of two members with one key the later counts, as in Python and jsonb. */
+static inline const Json *
+JsonMemberNamed(const Json *object, Slice key)
+{
+	const Json *found = NULL;
+
+	foreach_json(member, JsonIs(object, JSON_IS_OBJECT) ? object : NULL)
+	{
+		if (SlicesEqual(member->key, key))
+			found = member;
+	}
+	return found;
+}
+
+/* Inline, so that a constant key is compared without a call. */
+static inline const Json *
+JsonMember(const Json *object, const char *key)
+{
+	return JsonMemberNamed(object, SliceOf(key));
+}
+
 extern const Json *JsonAt(const Json *object, const char *dotted_path);
 extern bool JsonFloat(const Json *json, double *value);
 extern bool JsonInteger(const Json *json, int64 *value);
+extern double JsonFloatOr(const Json *json, double otherwise);
+extern double *JsonFloats(const Json *array, int *count);
+extern bool JsonEqual(const Json *a, const Json *b);
 
 extern Json *NewJson(JsonKind kind, Slice text);
+extern Json *NewJsonObject(void);
 extern Json *NewJsonFloat(double value);
 extern Json *NewJsonScalar(Slice printed);
+extern Json *CopyJson(const Json *json);
 extern void AppendJson(Json *parent, Slice key, Json *member);
 extern void AppendJsonCopy(Json *parent, const char *key, const Json *member);
 extern Slice Unescape(Slice quoted_content);

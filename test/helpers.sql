@@ -24,3 +24,21 @@ RETURN tap.write_file(path, convert_to(content, 'UTF8'));
 -- A log made of the given lines.
 CREATE FUNCTION tap.lines(VARIADIC lines text[]) RETURNS text
 RETURN array_to_string(lines, E'\n') || E'\n';
+
+-- Whether a JSON log gives the same figures when minified, with sorted keys, behind a prefix and
+-- after other text. It must be one document, and may have NaN.
+CREATE FUNCTION tap.survives_rewriting(log text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+DECLARE
+    figures constant text :=
+        'SELECT format, benchmark, params, metric, value, status FROM benchlog_parse(%L)';
+    sorted constant text := replace(replace(log, ': NaN', ': "_NaN"')::jsonb::text, '"_NaN"', 'NaN');
+BEGIN
+    RETURN NEXT isnt_empty(format(figures, log), 'the log has figures');
+    RETURN NEXT bag_eq(format(figures, sorted), format(figures, log), 'one line, keys reordered');
+    RETURN NEXT bag_eq(
+        format(figures, regexp_replace(E'warning: low memory\n' || log, '^',
+                                       '2026-01-02T03:04:05.6789012Z ', 'gn')),
+        format(figures, log), 'other text first, and a prefix on every line');
+    RETURN NEXT bag_eq(format(figures, log || E'\n' || log),
+                       format(figures || ', generate_series(1, 2)', log), 'twice in one file');
+END $$;

@@ -9,12 +9,15 @@
 /* clang-format off */
 #define EACH_FORMAT(X) \
 	X(aio) \
+	X(google_benchmark_json) \
 	X(gpu_perf) \
+	X(llama_bench_json) \
 	X(maxtext) \
 	X(maxtext_training) \
 	X(pimsim) \
 	X(pytest_benchmark) \
 	X(torchbench) \
+	X(vllm_json) \
 	/* end */
 /* clang-format on */
 

@@ -1,8 +1,9 @@
 /* pytest-benchmark's JSON, and the TorchBench results that are written in it. */
 #include "postgres.h"
 
+#include "formats/torchbench.h"
+#include "parse/json_figures.h"
 #include "parse/names.h"
-#include "parse/parser.h"
 
 enum
 {
@@ -91,11 +92,13 @@ static const Column columns[] = {
 static void
 ChooseKeys(Parser *parser)
 {
-	static const char *const for_own_rows[] = {"data", "options", "extra_info", "params", NULL};
-	static const char *const for_measurements[] = {"data", "options", "machine_state", NULL};
+	static const OptionalKey keys[] = {
+		{"data", MEASURED_SAMPLES},		  {"options", NEVER_NEEDED},
+		{"machine_state", NEVER_NEEDED},  {"params", MEASURED_PARAMS},
+		{"extra_info", MEASURED_CONTEXT}, {"flags", NEVER_NEEDED},
+	};
 
-	parser->unread_keys =
-		parser->gives_measurements ? for_measurements + parser->wanted[TEST_DATA] : for_own_rows;
+	SkipUnwantedKeys(parser, keys, lengthof(keys));
 }
 
 /* Until 2021, names longer than 24 characters were cut. */
@@ -127,7 +130,7 @@ NameTorchBenchTest(Parser *parser, const Json *test)
 static void
 NamePytestTest(Parser *parser, const Json *test)
 {
-	Json *params = NewJson(JSON_IS_OBJECT, NO_SLICE);
+	Json *params = NewJsonObject();
 
 	SetFromJson(parser, TEST_FULL_NAME, JsonMember(test, "fullname"));
 	SetFromJson(parser, TEST_GROUP, JsonMember(test, "group"));
@@ -137,7 +140,7 @@ NamePytestTest(Parser *parser, const Json *test)
 			!SliceStartsWith(param->text, "/tmp/"))
 			AppendJsonCopy(params, NULL, param);
 	}
-	SetFromJson(parser, TEST_PARAMS, params);
+	SetObject(parser, TEST_PARAMS, params);
 }
 
 static void
@@ -166,11 +169,11 @@ ReadTests(Parser *parser, const Json *document, void (*name_test)(Parser *, cons
 		}
 		if (parser->wanted[TEST_SETTINGS] && JsonIs(extra, JSON_IS_OBJECT))
 		{
-			Json *settings = NewJson(JSON_IS_OBJECT, NO_SLICE);
+			Json *settings = NewJsonObject();
 
 			foreach_json(member, extra)
 				AppendJsonCopy(settings, NULL, member);
-			SetFromJson(parser, TEST_SETTINGS, settings);
+			SetObject(parser, TEST_SETTINGS, settings);
 		}
 		EmitRecord(parser);
 	}
@@ -179,19 +182,10 @@ ReadTests(Parser *parser, const Json *document, void (*name_test)(Parser *, cons
 static void
 ReadMachine(Parser *parser, const Json *document)
 {
-	static const char *const keys[] = {"python_version", "release", "cuda_version",
-									   "torchvision_version"};
-	const Json *machine = JsonMember(document, "machine_info");
-	Json *context = NewJson(JSON_IS_OBJECT, NO_SLICE);
-
 	SetFromJson(parser, FILE_RUN_AT, JsonMember(document, "datetime"));
-	if (!parser->wanted[FILE_MACHINE])
-		return;
-	AppendJsonCopy(context, "host", JsonMember(machine, "node"));
-	AppendJsonCopy(context, "cpu", JsonAt(machine, "cpu.brand_raw"));
-	for (size_t i = 0; i < lengthof(keys); i++)
-		AppendJsonCopy(context, NULL, JsonMember(machine, keys[i]));
-	SetFromJson(parser, FILE_MACHINE, context);
+	SetPicked(parser, FILE_MACHINE, JsonMember(document, "machine_info"),
+			  KEYS("host=node", "cpu=cpu.brand", "cpu=cpu.brand_raw", "python_version", "release",
+				   "cuda_version", "torchvision_version"));
 }
 
 static bool
@@ -211,13 +205,22 @@ IsTorchBench(const Json *document)
 						   "test_bench.py::TestBenchNetwork::");
 }
 
+/* "1.10.0.dev20210612+cu111" gives "20210612". */
+Slice
+NightlyBuildDate(Slice pytorch_version)
+{
+	static Regex *regex;
+	Groups date;
+
+	return MatchConstant(&regex, "\\.dev(\\d{8})", pytorch_version, &date) ? GroupText(&date, 1) :
+																			 NO_SLICE;
+}
+
 /* The commit that matters is PyTorch's: commit_info describes the benchmarks' own repository. */
 static bool
 ReadTorchBench(Parser *parser, const Json *document)
 {
-	static Regex *regex;
 	Slice version = JsonText(JsonAt(document, "machine_info.pytorch_version"));
-	Groups date;
 
 	if (!IsResultFile(document) || (parser->log->is_detected && !IsTorchBench(document)))
 		return false;
@@ -225,9 +228,7 @@ ReadTorchBench(Parser *parser, const Json *document)
 	ReadMachine(parser, document);
 	SetText(parser, FILE_PYTORCH_VERSION, version);
 	SetFromJson(parser, FILE_PYTORCH_COMMIT, JsonAt(document, "machine_info.pytorch_git_version"));
-	SetFromText(parser, FILE_BUILD_DATE,
-				MatchConstant(&regex, "\\.dev(\\d{8})", version, &date) ? GroupText(&date, 1) :
-																		  NO_SLICE);
+	SetFromText(parser, FILE_BUILD_DATE, NightlyBuildDate(version));
 	if (parser->wanted[FILE_FOLDER])
 		SetText(parser, FILE_FOLDER, TellingFolder(parser->name, NULL));
 	ReadTests(parser, document, NameTorchBenchTest);
@@ -261,7 +262,8 @@ static const Rule pytest_rules[] = {{JSON_START, .document = ReadPytest}};
 Format torchbench_format = {
 	.name = "torchbench",
 	.description = "TorchBench result files",
-	.signatures = {"\"pytorch_version\"", "\"test_bench\\.py::TestBenchNetwork::"},
+	.signatures = {"\"pytorch_version\"(?![^}]{0,2000}+\\}[^\"]{0,400}+\"metrics\")",
+				   "\"test_bench\\.py::TestBenchNetwork::"},
 	COLUMNS(columns),
 	RULES(torchbench_rules),
 	.has_own_rows = true,

@@ -1,0 +1,9 @@
+/* What TorchBench's two kinds of file share. */
+#ifndef BENCHLOG_TORCHBENCH_H
+#define BENCHLOG_TORCHBENCH_H
+
+#include "input/slice.h"
+
+extern Slice NightlyBuildDate(Slice pytorch_version);
+
+#endif

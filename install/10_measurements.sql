@@ -53,13 +53,20 @@ CREATE FUNCTION benchlog_detect(log bytea) RETURNS text
 AS 'MODULE_PATHNAME', 'benchlog_detect_bytes' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION benchlog_detect(bytea) IS 'the format of a log''s bytes, or NULL';
 
-CREATE FUNCTION benchlog_list_formats(OUT format text, OUT description text, OUT has_own_rows boolean)
+CREATE FUNCTION benchlog_list_formats(OUT format text, OUT description text, OUT has_own_rows boolean,
+                                      OUT is_built_in boolean)
 RETURNS SETOF record AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE ROWS 30;
 COMMENT ON FUNCTION benchlog_list_formats IS 'the rows of the view benchlog_formats';
 
 CREATE VIEW benchlog_formats AS SELECT * FROM benchlog_list_formats();
 COMMENT ON VIEW benchlog_formats IS 'the formats that benchlog reads';
 GRANT SELECT ON benchlog_formats TO PUBLIC;
+
+CREATE FUNCTION benchlog_explain(log text, format text DEFAULT NULL)
+RETURNS TABLE (line bigint, text text, read_as text, rule integer, captures jsonb,
+               measurements integer, note text, pattern text)
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 1000 ROWS 100;
+COMMENT ON FUNCTION benchlog_explain IS 'for each line of a log, the rule that matched and what it captured';
 
 CREATE FUNCTION benchlog_pretty(value float8, unit text) RETURNS text
 AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE;

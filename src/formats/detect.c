@@ -6,13 +6,21 @@
 
 #include "formats/detect.h"
 #include "formats/list.h"
+#include "formats/user_format.h"
 #include "parse/patterns.h"
 
 typedef struct SignatureSet
 {
+	List *texts;
+	List *formats; /* for each of them */
 	PatternSet *patterns;
-	Format *formats[MAX_PATTERNS];
 } SignatureSet;
+
+typedef struct Signatures
+{
+	SignatureSet usual;
+	SignatureSet last_resorts;
+} Signatures;
 
 typedef struct Sighting
 {
@@ -20,72 +28,156 @@ typedef struct Sighting
 	const char *position;
 } Sighting;
 
-static List *
-AddSignature(List *sets, Format *format, const char *signature)
+static void
+AddSignature(SignatureSet *set, Format *format, const char *text)
 {
-	SignatureSet *set = sets ? llast(sets) : NULL;
-	int index = set ? AddPattern(set->patterns, signature) : -1;
-
-	if (index < 0)
-	{
-		set = palloc(sizeof(SignatureSet));
-		set->patterns = NewPatternSet();
-		index = AddPattern(set->patterns, signature);
-		sets = lappend(sets, set);
-	}
-	set->formats[index] = format;
-	return sets;
+	set->texts = lappend(set->texts, unconstify(char *, text));
+	set->formats = lappend(set->formats, format);
 }
 
-static List *
-BuildSignatureSets(List *formats)
+static void
+AddFormat(Signatures *signatures, Format *format)
 {
-	List *sets = NIL;
+	const UserFormat *own = AsUserFormat(format);
 	ListCell *cell;
 
-	foreach(cell, formats)
-	{
-		Format *format = lfirst(cell);
+	for (int i = 0; i < MAX_SIGNATURES && format->signatures[i]; i++)
+		AddSignature(&signatures->usual, format, format->signatures[i]);
+	if (own == NULL)
+		return;
+	foreach(cell, own->signatures)
+		AddSignature(&signatures->usual, format, lfirst(cell));
+	foreach(cell, own->last_resorts)
+		AddSignature(&signatures->last_resorts, format, lfirst(cell));
+}
 
-		for (int i = 0; i < MAX_SIGNATURES && format->signatures[i]; i++)
-			sets = AddSignature(sets, format, format->signatures[i]);
-	}
-	return sets;
+static void
+FinishSet(SignatureSet *set)
+{
+	ListCell *cell;
+
+	set->patterns = NewPatternSet(list_length(set->texts));
+	foreach(cell, set->texts)
+		AddPattern(set->patterns, lfirst(cell));
+}
+
+static Signatures *
+GatherSignatures(const FormatList *list)
+{
+	MemoryContext caller = MemoryContextSwitchTo(list->memory);
+	Signatures *signatures = palloc0(sizeof(Signatures));
+	ListCell *cell;
+
+	foreach(cell, list->formats)
+		AddFormat(signatures, lfirst(cell));
+	FinishSet(&signatures->usual);
+	FinishSet(&signatures->last_resorts);
+	MemoryContextSwitchTo(caller);
+	return signatures;
 }
 
 Detector *
 NewDetector(void)
 {
-	static List *built_in;
+	FormatList *list = CurrentFormats();
 	Detector *detector = palloc0(sizeof(Detector));
 
-	if (built_in == NIL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
-
-		built_in = BuildSignatureSets(ListFormats());
-		MemoryContextSwitchTo(caller);
-	}
-	detector->signature_sets = built_in;
+	if (list->signatures == NULL)
+		list->signatures = GatherSignatures(list);
+	detector->signatures = list->signatures;
+	ResetDetector(detector);
 	return detector;
 }
 
-static List *
-AddSightings(List *sightings, const Detector *detector, const SignatureSet *set, Slice block)
+/* For the next log. */
+void
+ResetDetector(Detector *detector)
 {
-	for (uint64 left = CandidatePatterns(set->patterns, block); left != 0; left &= left - 1)
+	list_free(detector->found);
+	detector->found = NIL;
+	detector->in_use = &detector->signatures->usual;
+	detector->blocks_to_skip = 0;
+}
+
+/* For a log in which nothing was found. Returns false if there are none. */
+bool
+UseLastResorts(Detector *detector)
+{
+	detector->in_use = &detector->signatures->last_resorts;
+	return detector->in_use->texts != NIL;
+}
+
+/* Where the signature matches, or NULL. If it hits a limit, reading the format will say so. */
+static const char *
+FindSignature(Regex *regex, Slice text)
+{
+	Groups groups;
+
+	switch (MatchRegex(regex, text, 0, &groups))
 	{
-		int index = pg_rightmost_one_pos64(left);
-		Groups groups;
+		case MATCH_FOUND:
+			return GroupText(&groups, 0).data;
+		case MATCH_GAVE_UP:
+			return text.data;
+		default:
+			return NULL;
+	}
+}
 
-		if (!list_member_ptr(detector->found, set->formats[index]) &&
-			MatchRegex(PatternRegex(set->patterns, index), block, 0, &groups) == MATCH_FOUND)
-		{
-			Sighting *sighting = palloc(sizeof(Sighting));
+/* A user's pattern is written for one line, so it is tried on each that has its keyword. */
+static const char *
+FindSignatureByLine(Regex *regex, Slice keyword, Slice block)
+{
+	const char *found = NULL;
 
-			*sighting = (Sighting){set->formats[index], GroupText(&groups, 0).data};
-			sightings = lappend(sightings, sighting);
-		}
+	while (found == NULL && block.len > 0)
+	{
+		const char *start =
+			keyword.len > 0 ? memmem(block.data, block.len, keyword.data, keyword.len) : block.data;
+		const char *end;
+
+		if (start == NULL)
+			break;
+		end = start + strcspn(start, "\r\n");
+		while (start > block.data && start[-1] != '\n' && start[-1] != '\r')
+			start--;
+		if (start < end)
+			found = FindSignature(regex, SliceBetween(start, end));
+		block = SliceBetween(Min(end + 1, SliceEnd(block)), SliceEnd(block));
+	}
+	return found;
+}
+
+static List *
+AddSighting(List *sightings, const Detector *detector, int index, Slice block)
+{
+	PatternSet *patterns = detector->in_use->patterns;
+	Sighting seen = {.format = list_nth(detector->in_use->formats, index)};
+	Regex *regex;
+
+	if (list_member_ptr(detector->found, seen.format))
+		return sightings;
+
+	regex = PatternRegex(patterns, index);
+	seen.position = AsUserFormat(seen.format) ?
+						FindSignatureByLine(regex, PatternKeyword(patterns, index), block) :
+						FindSignature(regex, block);
+	if (seen.position == NULL)
+		return sightings;
+	return lappend(sightings, memcpy(palloc(sizeof(seen)), &seen, sizeof(seen)));
+}
+
+static List *
+ListSightings(const Detector *detector, Slice block)
+{
+	const uint64 *candidates = CandidatesInBlock(detector->in_use->patterns, block);
+	List *sightings = NIL;
+
+	for (int first = 0; first < list_length(detector->in_use->texts); first += MAX_PATTERNS)
+	{
+		for (uint64 left = *candidates++; left != 0; left &= left - 1)
+			sightings =
+				AddSighting(sightings, detector, first + pg_rightmost_one_pos64(left), block);
 	}
 	return sightings;
 }
@@ -106,12 +198,18 @@ void
 DetectInBlock(void *argument, Slice block)
 {
 	Detector *detector = argument;
-	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(detector));
-	List *sightings = NIL;
+	MemoryContext caller;
+	List *sightings;
 	ListCell *cell;
 
-	foreach(cell, detector->signature_sets)
-		sightings = AddSightings(sightings, detector, lfirst(cell), block);
+	if (detector->blocks_to_skip > 0)
+	{
+		detector->blocks_to_skip--;
+		return;
+	}
+
+	caller = MemoryContextSwitchTo(GetMemoryChunkContext(detector));
+	sightings = ListSightings(detector, block);
 	list_sort(sightings, CompareSightings);
 	foreach(cell, sightings)
 		detector->found =

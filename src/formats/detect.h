@@ -8,11 +8,15 @@
 
 typedef struct Detector
 {
-	List *signature_sets;
-	List *found; /* of Format, in the order of their first signature; the owner may reset it */
+	struct Signatures *signatures;
+	struct SignatureSet *in_use;
+	int64 blocks_to_skip; /* that were seen before the log was rewound */
+	List *found;		  /* of Format, in the order of their first signature */
 } Detector;
 
 extern Detector *NewDetector(void);
+extern void ResetDetector(Detector *detector);
+extern bool UseLastResorts(Detector *detector);
 extern void DetectInBlock(void *detector, Slice block);
 
 #endif

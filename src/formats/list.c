@@ -1,9 +1,13 @@
-/* The list of formats. */
+/* The list of formats: those built in, and then the users'. */
 #include "postgres.h"
 
 #include "lib/stringinfo.h"
+#include "utils/memutils.h"
 
 #include "formats/list.h"
+#include "formats/user_format.h"
+#include "formats/user_table.h"
+#include "input/server_text.h"
 
 /* A line for each: its file defines <name>_format. */
 /* clang-format off */
@@ -28,33 +32,102 @@ EACH_FORMAT(DECLARE_FORMAT)
 
 static Format *const built_in[] = {EACH_FORMAT(POINT_TO_FORMAT)};
 
+static void
+ReleaseFormats(void *argument)
+{
+	FormatList *list = argument;
+
+	if (--list->holders == 0)
+		MemoryContextDelete(list->memory);
+}
+
+/* It is built under the caller's context, so that an error leaves nothing behind. */
+static FormatList *
+BuildFormatList(List *definitions, Slice stored)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "benchlog formats", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	FormatList *list = palloc(sizeof(FormatList));
+	ListCell *cell;
+
+	*list = (FormatList){.memory = memory, .stored = CopySlice(stored), .holders = 1};
+	for (size_t i = 0; i < lengthof(built_in); i++)
+		list->formats = lappend(list->formats, built_in[i]);
+	foreach(cell, definitions)
+		list->formats = lappend(list->formats, &BuildUserFormat(lfirst(cell))->format);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextSetParent(memory, TopMemoryContext);
+	return list;
+}
+
+/*
+ * Reading the small table and comparing its bytes takes microseconds. Unlike an invalidation
+ * message, it is right for every snapshot: a cursor's, a parallel worker's, or after a rollback.
+ */
+FormatList *
+CurrentFormats(void)
+{
+	static FormatList *latest;
+	MemoryContextCallback *release = palloc(sizeof(MemoryContextCallback));
+	Slice stored = ReadUserTable(NULL);
+
+	if (latest == NULL || !SlicesEqual(latest->stored, stored))
+	{
+		FormatList *earlier = latest;
+		List *definitions = NIL;
+
+		stored = ReadUserTable(&definitions);
+		latest = BuildFormatList(definitions, stored);
+		if (earlier)
+			ReleaseFormats(earlier);
+	}
+	pfree((char *) stored.data);
+
+	latest->holders++;
+	*release = (MemoryContextCallback){.func = ReleaseFormats, .arg = latest};
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
+	return latest;
+}
+
 List *
 ListFormats(void)
 {
-	List *formats = NIL;
+	return list_copy(CurrentFormats()->formats);
+}
 
+/* NULL if there is none. */
+Format *
+FindBuiltInFormat(const char *name)
+{
 	for (size_t i = 0; i < lengthof(built_in); i++)
-		formats = lappend(formats, built_in[i]);
-	return formats;
+	{
+		if (strcmp(built_in[i]->name, name) == 0)
+			return built_in[i];
+	}
+	return NULL;
 }
 
 Format *
 FindFormat(const char *name)
 {
-	List *formats = ListFormats();
+	Format *format = FindBuiltInFormat(name);
 	StringInfoData names;
 	ListCell *cell;
 
-	foreach(cell, formats)
-	{
-		if (strcmp(((Format *) lfirst(cell))->name, name) == 0)
-			return lfirst(cell);
-	}
+	if (format)
+		return format;
 
 	initStringInfo(&names);
-	foreach(cell, formats)
-		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "",
-						 ((Format *) lfirst(cell))->name);
-	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("unknown format \"%s\"", name),
+	foreach(cell, CurrentFormats()->formats)
+	{
+		format = lfirst(cell);
+		if (strcmp(format->name, name) == 0)
+			return format;
+		appendStringInfo(&names, "%s%s", names.len > 0 ? ", " : "", format->name);
+	}
+	ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("unknown format \"%s\"", ServerString(name)),
 					errhint("The formats are: %s.", names.data)));
 }

@@ -68,6 +68,13 @@ NewLogReader(const RowShape *shape)
 	return reader;
 }
 
+/* The tracer sees what becomes of each line from now on. */
+void
+TraceLines(LogReader *reader, Tracer *tracer)
+{
+	reader->log.tracer = tracer;
+}
+
 static void
 Rewind(LogReader *reader)
 {
@@ -79,21 +86,36 @@ Rewind(LogReader *reader)
 }
 
 /* Reads until a signature shows. If the first block has one, parsing starts right there. */
+static bool
+ReadUntilDetected(LogReader *reader)
+{
+	int64 blocks = 0;
+
+	for (; NextBlock(reader->log.lines) && reader->detector->found == NIL; blocks++)
+		reader->at_start = false;
+	if (reader->detector->found == NIL)
+		return false;
+
+	/* Lines were not counted meanwhile, so parsing must find this again. */
+	if (!reader->at_start)
+		reader->log.problems.first_invalid_text = 0;
+	reader->detector->blocks_to_skip = blocks;
+	return true;
+}
+
 static void
 DetectFirstFormat(LogReader *reader)
 {
-	LineReader *lines = reader->log.lines;
+	ResetDetector(reader->detector);
+	reader->log.lines->watch = DetectInBlock;
+	reader->log.lines->watcher = reader->detector;
+	if (ReadUntilDetected(reader) || reader->log.problems.failure ||
+		!UseLastResorts(reader->detector))
+		return;
 
-	list_free(reader->detector->found);
-	reader->detector->found = NIL;
-	lines->watch = DetectInBlock;
-	lines->watcher = reader->detector;
-	while (NextBlock(lines) && reader->detector->found == NIL)
-		reader->at_start = false;
-
-	/* Lines were not counted meanwhile, so parsing must find this again. */
-	if (!reader->at_start && reader->detector->found != NIL)
-		reader->log.problems.first_invalid_text = 0;
+	reader->log.problems.first_invalid_text = 0;
+	Rewind(reader);
+	ReadUntilDetected(reader);
 }
 
 /* The source must last until the log is closed. */

@@ -21,6 +21,7 @@ extern int FindShapeColumn(const RowShape *shape, const char *name);
 
 /* A reader takes one log after another, and lets go of everything with its memory context. */
 extern LogReader *NewLogReader(const RowShape *shape);
+extern void TraceLines(LogReader *reader, struct Tracer *tracer);
 extern void OpenLog(LogReader *reader, const LogSource *source);
 extern RowQueue *NextRows(LogReader *reader);
 extern List *CloseLog(LogReader *reader);

@@ -1,12 +1,16 @@
 /* SQL functions about formats and units. */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "compat.h"
 #include "formats/list.h"
 #include "formats/reader.h"
+#include "formats/user_format.h"
 #include "input/server_text.h"
 #include "parse/units.h"
 
@@ -23,9 +27,9 @@ benchlog_list_formats(PG_FUNCTION_ARGS)
 	foreach(cell, formats)
 	{
 		const Format *format = lfirst(cell);
-		Datum values[] = {SliceGetDatum(SliceOf(format->name)),
-						  SliceGetDatum(SliceOf(format->description)),
-						  BoolGetDatum(format->has_own_rows)};
+		Datum values[] = {
+			SliceGetDatum(SliceOf(format->name)), SliceGetDatum(SliceOf(format->description)),
+			BoolGetDatum(format->has_own_rows), BoolGetDatum(AsUserFormat(format) == NULL)};
 		bool nulls[lengthof(values)] = {false};
 
 		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
@@ -33,21 +37,74 @@ benchlog_list_formats(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
+PG_FUNCTION_INFO_V1(benchlog_check_format);
+
+/* The table's constraint. It raises an error that says what is wrong, and never returns false. */
+Datum
+benchlog_check_format(PG_FUNCTION_ARGS)
+{
+	const UserFormat *own = BuildUserFormat(PG_GETARG_HEAPTUPLEHEADER(0));
+
+	if (FindBuiltInFormat(own->format.name))
+		ereport(ERROR, (errcode(ERRCODE_RESERVED_NAME),
+						errmsg("format \"%s\" is built in", own->format.name),
+						errhint("Choose another name.")));
+	PG_RETURN_BOOL(true);
+}
+
+/* Within a transaction, snapshots that agree in these see the same rows. */
+typedef struct Moment
+{
+	TransactionId next_transaction;
+	uint32 running_transactions;
+	CommandId command;
+	SubTransactionId subtransaction;
+} Moment;
+
+typedef struct DetectSite
+{
+	MemoryContext memory;
+	LogReader *reader;
+	Moment moment;
+} DetectSite;
+
+/* PL/pgSQL keeps a call site from statement to statement, while formats may be redefined. */
+static LogReader *
+DetectingReader(FmgrInfo *function)
+{
+	Snapshot snapshot = GetActiveSnapshot();
+	Moment now = {snapshot->xmax, snapshot->xcnt + snapshot->subxcnt, snapshot->curcid,
+				  GetCurrentSubTransactionId()};
+	DetectSite *site = function->fn_extra;
+
+	if (site == NULL)
+	{
+		site = MemoryContextAllocZero(function->fn_mcxt, sizeof(DetectSite));
+		site->memory =
+			AllocSetContextCreate(function->fn_mcxt, "benchlog detect", ALLOCSET_DEFAULT_SIZES);
+		function->fn_extra = site;
+	}
+	if (site->reader == NULL || memcmp(&site->moment, &now, sizeof(now)) != 0)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(site->memory);
+
+		site->reader = NULL;
+		MemoryContextReset(site->memory);
+		site->reader = NewLogReader(NewRowShape(NULL, true));
+		site->moment = now;
+		MemoryContextSwitchTo(caller);
+	}
+	return site->reader;
+}
+
 /* It parses up to the first result, since a signature alone can mislead. */
 static Datum
 Detect(FunctionCallInfo fcinfo, Slice log)
 {
-	LogReader *reader = fcinfo->flinfo->fn_extra;
+	LogReader *reader = DetectingReader(fcinfo->flinfo);
 	LogSource source = {.bytes = log};
 	const Format *format;
 
-	if (reader == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-
-		reader = fcinfo->flinfo->fn_extra = NewLogReader(NewRowShape(NULL, true));
-		MemoryContextSwitchTo(caller);
-	}
 	OpenLog(reader, &source);
 	NextRows(reader);
 	format = RecognisedFormat(reader);

@@ -12,7 +12,9 @@
 #define MAX_NESTING 100
 #define MAX_DOCUMENT_VALUES 20000000
 
-#define MAX_MATCH_STEPS 10000000
+/* One pattern on one line may take this many steps, and the second figure more for each byte. */
+#define MAX_MATCH_STEPS 100000000
+#define MATCH_STEPS_PER_BYTE 20
 
 #define MEGABYTE ((Size) 1024 * 1024)
 

@@ -99,7 +99,9 @@ struct Rule
 	int decimals;
 
 	void (*hook)(Parser *parser, const Match *match);
-	int tag; /* for a hook that serves several rules */
+	int tag;				/* for a hook that serves several rules */
+	int number;				/* for messages, if not its place in the table */
+	bool hook_reads_groups; /* so none is copied to a column */
 
 	/*
 	 * If set, JSON starts where the match ends, and this gets each document. It returns whether

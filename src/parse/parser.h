@@ -27,7 +27,8 @@ typedef struct Log
 	LineReader *lines;
 	Problems problems;
 	MemoryContext memory;
-	bool is_detected; /* the user named no format */
+	bool is_detected;	   /* the user named no format */
+	struct Tracer *tracer; /* or NULL */
 } Log;
 
 struct Parser
@@ -52,6 +53,7 @@ struct Parser
 	Status status;
 	int64 record_line; /* where the open record began, or 0 */
 	bool record_is_damaged;
+	bool holds_rows; /* while set, and until a rule starts a run, a hook may amend queued rows */
 
 	/* The rest belongs to the engine. */
 	int *record_columns; /* ends with -1 */

@@ -1,8 +1,7 @@
-/* Finds the keywords of patterns, and looks for all of them at once. */
+/* Looks for the keywords of many patterns at once. */
 #include "postgres.h"
 
-#include <ctype.h>
-
+#include "parse/pattern_syntax.h"
 #include "parse/patterns.h"
 
 /*
@@ -11,186 +10,181 @@
  */
 #define WORD_SIZE 4
 #define MIN_KEYWORD (2 * WORD_SIZE - 1)
-#define HASH_BITS 14
+#define FILTER_BITS 14
+#define BUCKET_BITS 10
+#define STRETCH (256 * WORD_SIZE)
 
 typedef struct Word
 {
-	uint8 pattern;
-	uint8 next; /* with the same hash, or 0 */
-	int offset; /* within the keyword */
+	uint32 hash;
+	int pattern;
+	int offset;		   /* within the keyword */
+	struct Word *next; /* in the same bucket */
 } Word;
+
+typedef struct Pattern
+{
+	const char *text;
+	Regex *regex;
+	Slice keyword;
+	Word words[WORD_SIZE];
+} Pattern;
 
 struct PatternSet
 {
 	MemoryContext memory;
 	int count;
-	uint64 without_keyword;
-	const char *patterns[MAX_PATTERNS];
-	Regex *regexes[MAX_PATTERNS];
-	Slice keywords[MAX_PATTERNS];
-	Word words[1 + MAX_PATTERNS * WORD_SIZE];
-	uint8 first_word[1 << HASH_BITS];
+	Pattern *patterns;
+	Size bitmap_size;
+	uint64 *without_keyword;
+	uint64 *candidates;
+	Word *buckets[1 << BUCKET_BITS];
+	bool filter[1 << FILTER_BITS];
 };
 
+/* Different words have different hashes. */
 static inline uint32
 HashWord(const char *text)
 {
 	uint32 word;
 
 	memcpy(&word, text, WORD_SIZE);
-	return (word * 0x9E3779B1U) >> (32 - HASH_BITS);
+	return word * 0x9E3779B1U;
 }
 
-/* Given a class's opening bracket, finds its closing one. */
-static const char *
-EndOfClass(const char *p)
+static inline bool
+PassesFilter(const PatternSet *set, const char *text)
 {
-	p += p[1] == '^' ? 2 : 1;
-	do
-	{
-		if (*p == '\\' && p[1])
-			p++;
-		else if (p[0] == '[' && p[1] == ':' && strstr(p, ":]"))
-			p = strstr(p, ":]") + 1;
-	} while (*p && *++p && *p != ']');
-	return *p ? p : p - 1;
+	return set->filter[HashWord(text) >> (32 - FILTER_BITS)];
 }
 
-/* Whether the syntax at p could make plain text mean something else, or make it optional. */
-static bool
-DefeatsKeywords(const char *p, int depth)
+static inline uint64
+BitOf(int index)
 {
-	if (p[0] == '\\')
-		return isalnum((unsigned char) p[1]) && !strchr("AbBdDhHKrRsStwWzZ", p[1]);
-	if (p[0] == '(' && p[1] == '?')
-	{
-		size_t options = strspn(p + 2, "imnsxJU^-");
-
-		return p[2] == '#' ||
-			   (options > 0 && (p[2 + options] == ')' || memchr(p + 2, 'x', options)));
-	}
-	return (p[0] == '(' && p[1] == '*') || (p[0] == '|' && depth == 0);
-}
-
-/* The longest run of plain text outside all groups; none if in doubt. */
-static Slice
-FindKeyword(const char *pattern)
-{
-	Slice longest = NO_SLICE;
-	char *run = palloc(strlen(pattern) + 1);
-	int len = 0;
-	int depth = 0;
-
-	for (const char *p = pattern; *p; p++)
-	{
-		bool plain =
-			*p == '\\' ? p[1] && !isalnum((unsigned char) p[1]) : !strchr("^$.[()|?*+{", *p);
-
-		if (DefeatsKeywords(p, depth))
-			return NO_SLICE;
-
-		if (*p == '\\' && p[1])
-			p++;
-		else if (*p == '[')
-			p = EndOfClass(p);
-		else if (*p == '{')
-			p += strspn(p + 1, "0123456789, }");
-		else
-			depth += (*p == '(') - (*p == ')');
-
-		if (plain && depth == 0 && (p[1] == '\0' || !strchr("?*{", p[1])))
-		{
-			run[len++] = *p;
-			if (len > longest.len)
-				longest = (Slice){run, len};
-		}
-		else
-		{
-			run += len;
-			len = 0;
-		}
-	}
-	return longest;
+	return UINT64CONST(1) << (index % MAX_PATTERNS);
 }
 
 PatternSet *
-NewPatternSet(void)
+NewPatternSet(int capacity)
 {
 	PatternSet *set = palloc0(sizeof(PatternSet));
 
 	set->memory = CurrentMemoryContext;
+	set->patterns = palloc0(capacity * sizeof(Pattern));
+	set->bitmap_size = (capacity / MAX_PATTERNS + 1) * sizeof(uint64);
+	set->without_keyword = palloc0(set->bitmap_size);
+	set->candidates = palloc(set->bitmap_size);
 	return set;
 }
 
-/* Returns the pattern's index, or -1 if the set is full. Call it in the set's memory context. */
-int
-AddPattern(PatternSet *set, const char *pattern)
+/* Patterns are numbered from 0 as they are added. Call it in the set's memory context. */
+void
+AddPattern(PatternSet *set, const char *text)
 {
-	int index = set->count;
-	Slice keyword;
+	int index = set->count++;
+	Pattern *pattern = &set->patterns[index];
 
-	if (index == MAX_PATTERNS)
-		return -1;
-
-	keyword = FindKeyword(pattern);
-	set->count++;
-	set->patterns[index] = pattern;
-	set->keywords[index] = keyword;
-	if (keyword.len < MIN_KEYWORD)
+	pattern->text = text;
+	pattern->keyword = FindKeyword(text);
+	if (pattern->keyword.len < MIN_KEYWORD)
 	{
-		set->without_keyword |= UINT64CONST(1) << index;
-		return index;
+		set->without_keyword[index / MAX_PATTERNS] |= BitOf(index);
+		return;
 	}
 
 	for (int i = 0; i < WORD_SIZE; i++)
 	{
-		int offset = (keyword.len - MIN_KEYWORD) / 2 + i;
-		uint8 *first = &set->first_word[HashWord(keyword.data + offset)];
-		int word = 1 + index * WORD_SIZE + i;
+		int offset = (pattern->keyword.len - MIN_KEYWORD) / 2 + i;
+		uint32 hash = HashWord(pattern->keyword.data + offset);
+		Word **bucket = &set->buckets[hash >> (32 - BUCKET_BITS)];
 
-		set->words[word] = (Word){.pattern = index, .next = *first, .offset = offset};
-		*first = word;
+		pattern->words[i] = (Word){hash, index, offset, *bucket};
+		*bucket = &pattern->words[i];
+		set->filter[hash >> (32 - FILTER_BITS)] = true;
 	}
-	return index;
 }
 
-static pg_noinline uint64
-KeywordsAt(const PatternSet *set, Slice text, int position, int word)
+static inline void
+AddKeywordsAt(const PatternSet *set, Slice text, int position, uint64 *candidates)
 {
-	uint64 found = 0;
+	uint32 hash = HashWord(text.data + position);
 
-	for (; word != 0; word = set->words[word].next)
+	for (const Word *word = set->buckets[hash >> (32 - BUCKET_BITS)]; word; word = word->next)
 	{
-		Slice keyword = set->keywords[set->words[word].pattern];
-		int start = position - set->words[word].offset;
+		uint64 *bits = &candidates[(uint32) word->pattern / MAX_PATTERNS];
+		int start = position - word->offset;
+		Slice keyword;
 
+		if (word->hash != hash || (*bits & BitOf(word->pattern)))
+			continue;
+		keyword = set->patterns[word->pattern].keyword;
 		if (start >= 0 && start + keyword.len <= text.len &&
 			memcmp(text.data + start, keyword.data, keyword.len) == 0)
-			found |= UINT64CONST(1) << set->words[word].pattern;
+			*bits |= BitOf(word->pattern);
 	}
-	return found;
 }
 
-/* A bit for each pattern that may match somewhere in the text. */
+/* A bit for each pattern that may match in the line. The set holds MAX_PATTERNS at most. */
 uint64
-CandidatePatterns(const PatternSet *set, Slice text)
+CandidatePatterns(const PatternSet *set, Slice line)
 {
-	uint64 candidates = set->without_keyword;
+	uint64 candidates = set->without_keyword[0];
 
-	for (int position = 0; position + WORD_SIZE <= text.len; position += WORD_SIZE)
+	for (int position = 0; position + WORD_SIZE <= line.len; position += WORD_SIZE)
 	{
-		int word = set->first_word[HashWord(text.data + position)];
-
-		if (unlikely(word != 0))
-			candidates |= KeywordsAt(set, text, position, word);
+		if (unlikely(PassesFilter(set, line.data + position)))
+			AddKeywordsAt(set, line, position, &candidates);
 	}
 	return candidates;
+}
+
+/*
+ * The same for a set of any size, as words that are valid until the next call. With many keywords
+ * the filter's verdict is hard to predict, so it is first gathered without a branch.
+ */
+const uint64 *
+CandidatesInBlock(PatternSet *set, Slice block)
+{
+	static int passed[STRETCH / WORD_SIZE];
+
+	memcpy(set->candidates, set->without_keyword, set->bitmap_size);
+	for (int start = 0; start < block.len; start += STRETCH)
+	{
+		int last = Min(start + STRETCH, block.len) - WORD_SIZE;
+		Size count = 0;
+
+#pragma GCC unroll 8
+		for (int64 position = start; position <= last; position += WORD_SIZE)
+		{
+			passed[count] = (int) position;
+			count += PassesFilter(set, block.data + position);
+		}
+		for (Size i = 0; i < count; i++)
+			AddKeywordsAt(set, block, passed[i], set->candidates);
+	}
+	return set->candidates;
 }
 
 Regex *
 PatternRegex(PatternSet *set, int index)
 {
-	if (set->regexes[index] == NULL)
-		set->regexes[index] = CompileRegex(set->patterns[index], set->memory);
-	return set->regexes[index];
+	Pattern *pattern = &set->patterns[index];
+
+	if (pattern->regex == NULL)
+		pattern->regex = CompileRegex(pattern->text, set->memory);
+	return pattern->regex;
+}
+
+/* Text that every match holds. It may be too short for the set to look for, or empty. */
+Slice
+PatternKeyword(const PatternSet *set, int index)
+{
+	return set->patterns[index].keyword;
+}
+
+/* Whether a set would look for the pattern's keyword. */
+bool
+HasKeyword(const char *pattern)
+{
+	return FindKeyword(pattern).len >= MIN_KEYWORD;
 }

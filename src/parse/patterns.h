@@ -10,13 +10,17 @@
 
 #include "parse/regex.h"
 
-#define MAX_PATTERNS 63
+/* The most that one word of candidates can stand for. */
+#define MAX_PATTERNS 64
 
 typedef struct PatternSet PatternSet;
 
-extern PatternSet *NewPatternSet(void);
-extern int AddPattern(PatternSet *set, const char *pattern);
-extern uint64 CandidatePatterns(const PatternSet *set, Slice text);
+extern PatternSet *NewPatternSet(int capacity);
+extern void AddPattern(PatternSet *set, const char *pattern);
+extern uint64 CandidatePatterns(const PatternSet *set, Slice line);
+extern const uint64 *CandidatesInBlock(PatternSet *set, Slice block);
 extern Regex *PatternRegex(PatternSet *set, int index);
+extern Slice PatternKeyword(const PatternSet *set, int index);
+extern bool HasKeyword(const char *pattern);
 
 #endif

@@ -15,13 +15,15 @@
 	"(?:\\{[\\w.]+:\\d+\\} )?(?:- )?(?:INFO|DEBUG|WARNING)(?: -|:(?:[\\w.]+:)?|\\b)"
 #define PREFIX_CONTAINER "(?:std(?:out|err) [FP]\\h|[A-Za-z][\\w.-]{0,62}(?<=\\d)\\h+\\|\\h)"
 
+#define ANY_PREFIX \
+	PREFIX_TIME "|" PREFIX_RANK "|" PREFIX_TAG "|" PREFIX_ABSL "|" PREFIX_LEVEL "|" PREFIX_HOST \
+				"|" PREFIX_CONTAINER
+
 /*
  * Matches from the start of a line to the start of its own text. Most rules need none of this,
  * because they search the whole line for a marker.
  */
-#define LINE_START \
-	"\\A(?:\\h++|" PREFIX_TIME "|" PREFIX_RANK "|" PREFIX_TAG "|" PREFIX_ABSL "|" PREFIX_LEVEL \
-	"|" PREFIX_HOST "|" PREFIX_CONTAINER "){0,16}+"
+#define LINE_START "\\A(?:\\h++|" ANY_PREFIX "){0,16}+"
 
 extern Slice WithoutPrefixes(Slice line);
 

@@ -1,8 +1,11 @@
-/* PCRE2, in byte mode, compiled to machine code where the platform allows. */
+/* PCRE2, in byte mode by default, compiled to machine code where the platform allows. */
 #ifndef BENCHLOG_REGEX_H
 #define BENCHLOG_REGEX_H
 
 #include "input/slice.h"
+
+/* A pattern that starts with this matches characters, not bytes. Its subjects must be valid. */
+#define UNICODE_PATTERN "(*UTF)(*UCP)"
 
 typedef struct Regex Regex;
 
@@ -21,6 +24,7 @@ typedef struct Groups
 } Groups;
 
 extern Regex *CompileRegex(const char *pattern, MemoryContext owner);
+extern void PrepareForLongMatches(Regex *regex);
 extern MatchResult MatchRegex(Regex *regex, Slice subject, int start, Groups *groups);
 extern bool MatchConstant(Regex **cache, const char *pattern, Slice subject, Groups *groups);
 extern int GroupCount(const Regex *regex);

@@ -5,7 +5,6 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "input/input_limits.h"
 #include "parse/json_reader.h"
 #include "parse/patterns.h"
 #include "parse/rules.h"
@@ -41,18 +40,18 @@ static RuleSet *
 NewRuleSet(const Format *format)
 {
 	MemoryContext memory = format->memory ? format->memory : TopMemoryContext;
-	MemoryContext caller = MemoryContextSwitchTo(memory);
-	RuleSet *set = palloc0(sizeof(RuleSet));
+	MemoryContext caller;
+	RuleSet *set;
 
+	if (format->rule_count > MAX_PATTERNS)
+		elog(ERROR, "format \"%s\" has more than %d rules", format->name, MAX_PATTERNS);
+
+	caller = MemoryContextSwitchTo(memory);
+	set = palloc0(sizeof(RuleSet));
 	set->memory = memory;
-	set->patterns = NewPatternSet();
+	set->patterns = NewPatternSet(format->rule_count);
 	for (int i = 0; i < format->rule_count; i++)
-	{
-		if (AddPattern(set->patterns, format->rules[i].pattern) < 0)
-			ereport(ERROR, (errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-							errmsg("format \"%s\" has more than the limit of %d rules",
-								   format->name, MAX_PATTERNS)));
-	}
+		AddPattern(set->patterns, format->rules[i].pattern);
 	MemoryContextSwitchTo(caller);
 	return set;
 }
@@ -72,6 +71,8 @@ CompileRule(const Format *format, int index)
 
 		if (SliceIs(name, "malformed"))
 			compiled.malformed_group = group;
+		else if (rule->hook_reads_groups)
+			continue;
 		else if (column >= 0)
 		{
 			Oid type = format->columns[column].type;
@@ -81,7 +82,7 @@ CompileRule(const Format *format, int index)
 						  .column = column,
 						  .is_number = type == FLOAT8OID || type == INT4OID || type == INT8OID,
 						  .is_figure = (format->columns[column].roles & IS_METRIC) && !rule->hook &&
-									   rule->action == RULE_EMIT && format->memory == NULL};
+									   rule->action == RULE_EMIT};
 		}
 		else if (name.data)
 			elog(ERROR, "format \"%s\" has no column \"%s\"", format->name, name.data);
@@ -169,7 +170,7 @@ ReadDocument(Parser *parser)
 	parser->documents += parser->json_rule->document(parser, document);
 }
 
-static inline void
+static pg_attribute_always_inline void
 ApplyRule(Parser *parser, const CompiledRule *compiled, const Match *match)
 {
 	const Rule *rule = match->rule;
@@ -205,8 +206,37 @@ ApplyRule(Parser *parser, const CompiledRule *compiled, const Match *match)
 		FinishRecord(parser);
 }
 
-/* Returns whether the rule has dealt with the line. */
-static inline bool
+static pg_noinline void
+TraceRule(Parser *parser, const CompiledRule *compiled, const Match *match)
+{
+	Tracer *tracer = parser->log->tracer;
+	int64 malformed_before = parser->log->problems.malformed_lines;
+	int rows_before = parser->queue.count;
+	Trace trace = {.line = match->line, .match = match, .regex = compiled->regex};
+
+	ApplyRule(parser, compiled, match);
+	trace.rows = parser->queue.count - rows_before;
+	trace.is_malformed = parser->log->problems.malformed_lines > malformed_before;
+	tracer->see(tracer, parser, &trace);
+}
+
+static pg_noinline void
+GiveUp(Parser *parser, const Rule *rule)
+{
+	FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+			"Start the pattern with ^ or plain text, and avoid nested repeats such as (a+)+.",
+			"at line " INT64_FORMAT ", rule %d of %s passed the limit on a match's steps or memory",
+			parser->line, RuleNumber(parser->format, rule), parser->format->name);
+}
+
+typedef enum Outcome
+{
+	NOT_MATCHED,
+	LINE_SHARED,
+	LINE_TAKEN
+} Outcome;
+
+static pg_attribute_always_inline Outcome
 TryRule(Parser *parser, int index, const Line *line)
 {
 	const Format *format = parser->format;
@@ -216,37 +246,49 @@ TryRule(Parser *parser, int index, const Line *line)
 	MatchResult result;
 
 	if (match.rule->within && !(match.rule->within & parser->scope))
-		return false;
+		return NOT_MATCHED;
 	if (unlikely(compiled->regex == NULL))
 		CompileRule(format, index);
 
 	result = MatchRegex(compiled->regex, line->text, 0, &match.groups);
 	if (result == MATCH_NONE)
-		return false;
+		return NOT_MATCHED;
 	if (unlikely(result == MATCH_GAVE_UP))
 	{
-		FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
-				"Avoid nested repeats such as (a+)+ in a pattern.",
-				"at line " INT64_FORMAT ", rule %d of %s passed the limit of %d match steps",
-				line->number, index + 1, format->name, MAX_MATCH_STEPS);
-		return true;
+		GiveUp(parser, match.rule);
+		return LINE_TAKEN;
 	}
 
-	ApplyRule(parser, compiled, &match);
+	/* The held rows go out first, and then the line is read again. */
+	if (unlikely(parser->holds_rows) && match.rule->starts_run)
+	{
+		parser->holds_rows = false;
+		ResumeInLine(parser->log->lines, line, line->text.data);
+		return LINE_TAKEN;
+	}
+
+	if (unlikely(parser->log->tracer))
+		TraceRule(parser, compiled, &match);
+	else
+		ApplyRule(parser, compiled, &match);
 	if (match.rule->document)
 		StartDocuments(parser, &match, line);
-	return !match.rule->shares_line;
+	return match.rule->shares_line ? LINE_SHARED : LINE_TAKEN;
 }
 
-/* While the first rule keeps matching, there is no need to look for the others' keywords. */
-static inline void
+/*
+ * Returns whether any rule matched. While the first rule keeps taking lines, there is no need to
+ * look for the others' keywords.
+ */
+static inline bool
 ParseLine(Parser *parser, const Line *line)
 {
 	bool tried_first = parser->first_rule_is_hot;
+	bool matched = false;
 	uint64 candidates;
 
-	if (tried_first && TryRule(parser, 0, line))
-		return;
+	if (tried_first && TryRule(parser, 0, line) == LINE_TAKEN)
+		return true;
 
 	parser->first_rule_is_hot = false;
 	candidates =
@@ -254,13 +296,16 @@ ParseLine(Parser *parser, const Line *line)
 	for (; candidates != 0; candidates &= candidates - 1)
 	{
 		int index = pg_rightmost_one_pos64(candidates);
+		Outcome outcome = TryRule(parser, index, line);
 
-		if (TryRule(parser, index, line))
+		if (outcome == LINE_TAKEN)
 		{
-			parser->first_rule_is_hot = index == 0;
-			break;
+			parser->first_rule_is_hot = index == 0 && !parser->format->rules[0].shares_line;
+			return true;
 		}
+		matched |= outcome == LINE_SHARED;
 	}
+	return matched;
 }
 
 /* What was half read when a log failed is dropped. */
@@ -288,12 +333,21 @@ Step(Parser *parser)
 	else
 	{
 		parser->line = line.number;
-		if (line.text.len > 0)
-			ParseLine(parser, &line);
+		if (line.text.len > 0 && !ParseLine(parser, &line) && unlikely(parser->log->tracer))
+			parser->log->tracer->see(parser->log->tracer, parser, &(Trace){.line = line.text});
 		if (parser->format->every_line)
 			parser->format->every_line(parser,
 									   (Slice){line.text.data, line.text.len + line.end_len});
 	}
+}
+
+static inline bool
+BatchIsFull(const Parser *parser, int64 steps)
+{
+	if (steps < STEPS_PER_BATCH && parser->queue.count < STEPS_PER_BATCH)
+		return false;
+	CHECK_FOR_INTERRUPTS();
+	return !parser->holds_rows;
 }
 
 /* Refills the parser's queue, which ends the life of its rows. Returns false at the log's end. */
@@ -310,11 +364,9 @@ ParseMoreRows(Parser *parser)
 	{
 		MemoryContext caller;
 
-		CHECK_FOR_INTERRUPTS();
 		TidyParser(parser);
 		caller = MemoryContextSwitchTo(parser->arena);
-		for (int i = 0; i < STEPS_PER_BATCH && queue->count < STEPS_PER_BATCH && !parser->finished;
-			 i++)
+		for (int64 steps = 0; !parser->finished && !BatchIsFull(parser, steps); steps++)
 			Step(parser);
 		MemoryContextSwitchTo(caller);
 	}

@@ -4,6 +4,27 @@
 
 #include "parse/parser.h"
 
+/* What became of a line. One that several rules share is seen once for each. */
+typedef struct Trace
+{
+	Slice line;
+	const Match *match; /* NULL if no rule matched */
+	const Regex *regex;
+	int rows; /* that the rule emitted */
+	bool is_malformed;
+} Trace;
+
+typedef struct Tracer
+{
+	void (*see)(struct Tracer *tracer, const Parser *parser, const Trace *trace);
+} Tracer;
+
 extern bool ParseMoreRows(Parser *parser);
+
+static inline int
+RuleNumber(const Format *format, const Rule *rule)
+{
+	return rule->number ? rule->number : (int) (rule - format->rules) + 1;
+}
 
 #endif

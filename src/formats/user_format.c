@@ -15,9 +15,10 @@
 
 /*
  * What ^ stands for. Unlike LINE_START it gives prefixes back, since a user's own text may look
- * like one, and it leaves indentation to the pattern.
+ * like one, and it leaves indentation to the pattern. Before a word, which shows where the line's
+ * own text starts, it is quicker to try with no prefix first.
  */
-#define USER_LINE_START "(?m-ixU:^(?:\\h*+(?>" ANY_PREFIX ")(?:(?<!\\h)\\h)?+)*)"
+#define USER_LINE_START(repeat) "(?-ixU:\\A(?:\\h*+(?>" ANY_PREFIX ")(?:(?<!\\h)\\h)?+)" repeat ")"
 
 typedef struct Builder
 {
@@ -330,27 +331,19 @@ LinkFigures(const UserFormat *own)
 static char *
 EnginePattern(const char *written)
 {
-	return psprintf(UNICODE_PATTERN "%s", ReplaceLineStarts(written, USER_LINE_START));
+	return psprintf(UNICODE_PATTERN "%s",
+					ReplaceLineStarts(written, USER_LINE_START("*"), USER_LINE_START("*?")));
 }
 
 static void
 AddGroup(UserRule *rule, Field *field, int group)
 {
-	FieldGroups *entry = NULL;
-	ListCell *cell;
+	FieldGroups *entry = FindFieldGroups(rule, field);
 
-	foreach(cell, rule->fields)
-	{
-		if (((FieldGroups *) lfirst(cell))->field == field)
-			entry = lfirst(cell);
-	}
-	if (entry == NULL)
-	{
-		entry = palloc0(sizeof(FieldGroups));
-		entry->field = field;
-		rule->fields = lappend(rule->fields, entry);
-	}
-	entry->groups = lappend_int(entry->groups, group);
+	if (entry)
+		entry->other_groups = lappend_int(entry->other_groups, group);
+	else
+		rule->fields[rule->field_count++] = (FieldGroups){field, .group = group};
 
 	rule->has_figures |= field->role == FIELD_FIGURE;
 	rule->names_benchmark |= field->role == FIELD_BENCHMARK;
@@ -374,9 +367,9 @@ static void
 ReadPattern(Builder *builder, UserRule *rule, const char *written, bool is_failure)
 {
 	Regex *regex = CheckPattern(written);
-	ListCell *cell;
 
 	*rule = (UserRule){.written = written, .is_failure = is_failure, .gives_status = is_failure};
+	rule->fields = palloc(GroupCount(regex) * sizeof(FieldGroups));
 	for (int group = 1; group <= GroupCount(regex); group++)
 	{
 		const char *name = GroupName(regex, group);
@@ -384,13 +377,12 @@ ReadPattern(Builder *builder, UserRule *rule, const char *written, bool is_failu
 		if (name && strcmp(name, "malformed") != 0)
 			AddGroup(rule, FieldNamed(builder, name), group);
 	}
-	if (rule->fields == NIL && !is_failure)
+	if (rule->field_count == 0 && !is_failure)
 		Refuse("Name what it should capture, as in (?<value>\\S+).",
 			   psprintf("pattern has no named group: %s", written));
 
-	foreach(cell, rule->fields)
-		((FieldGroups *) lfirst(cell))->field->of_benchmark |=
-			rule->has_figures || rule->names_benchmark;
+	for (int i = 0; i < rule->field_count; i++)
+		rule->fields[i].field->of_benchmark |= rule->has_figures || rule->names_benchmark;
 	builder->own->can_fail_later |= rule->gives_status && !rule->has_figures;
 }
 

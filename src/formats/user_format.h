@@ -50,13 +50,15 @@ typedef struct Field
 typedef struct FieldGroups
 {
 	Field *field;
-	List *groups;
+	int group;
+	List *other_groups;
 } FieldGroups;
 
 typedef struct UserRule
 {
 	const char *written;
-	List *fields; /* of FieldGroups */
+	FieldGroups *fields;
+	int field_count;
 	bool has_figures;
 	bool names_benchmark;
 	bool names_experiment; /* its benchmark or a parameter */
@@ -81,6 +83,18 @@ typedef struct UserFormat
 extern UserFormat *BuildUserFormat(HeapTupleHeader definition);
 extern const MetricSettings *FindMetricSettings(const UserFormat *own, Slice key);
 extern void AttachUserHooks(UserFormat *own, Rule *rules);
+
+/* NULL if the rule has no group for the field. */
+static inline FieldGroups *
+FindFieldGroups(const UserRule *rule, const Field *field)
+{
+	for (int i = 0; i < rule->field_count; i++)
+	{
+		if (rule->fields[i].field == field)
+			return &rule->fields[i];
+	}
+	return NULL;
+}
 
 /* NULL for a format that is built in. */
 static inline const UserFormat *

@@ -72,16 +72,11 @@ ForgetRun(Parser *parser, State *state)
 static inline Slice
 CapturedText(const Match *match, const FieldGroups *entry)
 {
-	ListCell *cell;
+	Slice text = TrimSlice(GroupText(&match->groups, entry->group));
 
-	foreach(cell, entry->groups)
-	{
-		Slice text = TrimSlice(GroupText(&match->groups, lfirst_int(cell)));
-
-		if (text.len > 0)
-			return text;
-	}
-	return NO_SLICE;
+	for (int i = 0; text.len == 0 && i < list_length(entry->other_groups); i++)
+		text = TrimSlice(GroupText(&match->groups, list_nth_int(entry->other_groups, i)));
+	return text.len > 0 ? text : NO_SLICE;
 }
 
 /* Sets a column of the benchmark or a parameter. Returns whether that changed it. */
@@ -116,19 +111,6 @@ SetParameter(Reading *reading, const Field *field, Slice text)
 	SetIdentity(reading, field->column + 1, Float8GetDatum(number), !is_number);
 }
 
-static bool
-RuleHasField(const UserRule *rule, const Field *field)
-{
-	ListCell *cell;
-
-	foreach(cell, rule->fields)
-	{
-		if (((FieldGroups *) lfirst(cell))->field == field)
-			return true;
-	}
-	return false;
-}
-
 /* A verdict that only repeats the benchmark's name is about the experiment at hand. */
 static void
 SetBenchmark(Reading *reading, const Field *benchmark, Slice text)
@@ -143,7 +125,7 @@ SetBenchmark(Reading *reading, const Field *benchmark, Slice text)
 	{
 		const Field *field = lfirst(cell);
 
-		if (field->role == FIELD_PARAM && field->of_benchmark && !RuleHasField(rule, field))
+		if (field->role == FIELD_PARAM && field->of_benchmark && !FindFieldGroups(rule, field))
 			SetParameter(reading, field, NO_SLICE);
 	}
 }
@@ -288,14 +270,13 @@ EmitResults(const Reading *reading)
 	int first_row = parser->queue.count;
 	bool has_step = state->has_step && AppliesHere(reading, reading->own->step_column);
 	bool columns_left = false;
-	ListCell *cell;
 
 	if (has_step)
 		FollowSteps(reading);
 	parser->status = Max(reading->status, Max(state->run_status, state->experiment_status));
-	foreach(cell, reading->rule->fields)
+	for (int i = 0; i < reading->rule->field_count; i++)
 	{
-		const Field *field = ((FieldGroups *) lfirst(cell))->field;
+		const Field *field = reading->rule->fields[i].field;
 
 		if (field->role != FIELD_FIGURE || !IsSet(parser, field->column))
 			continue;
@@ -378,7 +359,6 @@ ReadMatch(Parser *parser, const Match *match)
 	State *state = parser->state;
 	Reading reading = {parser, state, own,
 					   rule,   match, .status = rule->is_failure ? RESULT_FAILED : RESULT_OK};
-	ListCell *cell;
 
 	if (match->rule->starts_run)
 	{
@@ -386,9 +366,9 @@ ReadMatch(Parser *parser, const Match *match)
 		state->heading_line = parser->line;
 		state->has_step &= !rule->names_benchmark;
 	}
-	foreach(cell, rule->fields)
+	for (int i = 0; i < rule->field_count; i++)
 	{
-		const FieldGroups *entry = lfirst(cell);
+		const FieldGroups *entry = &rule->fields[i];
 
 		reading.is_malformed |= !ReadField(&reading, entry->field, CapturedText(match, entry));
 	}

@@ -157,9 +157,19 @@ FindKeyword(const char *pattern)
 	return longest;
 }
 
+static bool
+StartsWithWord(const char *p)
+{
+	int letters = 0;
+
+	while (isalpha((unsigned char) p[letters]))
+		letters++;
+	return letters >= 3;
+}
+
 /* Replaces each ^ that stands for the start of a line, except where only a fixed length may. */
 char *
-ReplaceLineStarts(const char *pattern, const char *replacement)
+ReplaceLineStarts(const char *pattern, const char *usually, const char *before_word)
 {
 	StringInfoData result;
 	int lookbehind_depth = 0;
@@ -174,7 +184,7 @@ ReplaceLineStarts(const char *pattern, const char *replacement)
 			lookbehind_depth += (*p == '(') - (*p == ')');
 
 		if (*p == '^' && lookbehind_depth == 0)
-			appendStringInfoString(&result, replacement);
+			appendStringInfoString(&result, StartsWithWord(next) ? before_word : usually);
 		else
 			appendBinaryStringInfo(&result, p, (int) (next - p));
 	}

@@ -5,6 +5,6 @@
 #include "input/slice.h"
 
 extern Slice FindKeyword(const char *pattern);
-extern char *ReplaceLineStarts(const char *pattern, const char *replacement);
+extern char *ReplaceLineStarts(const char *pattern, const char *usually, const char *before_word);
 
 #endif

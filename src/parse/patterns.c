@@ -1,6 +1,8 @@
 /* Looks for the keywords of many patterns at once. */
 #include "postgres.h"
 
+#include "port/pg_bitutils.h"
+
 #include "parse/pattern_syntax.h"
 #include "parse/patterns.h"
 
@@ -10,9 +12,8 @@
  */
 #define WORD_SIZE 4
 #define MIN_KEYWORD (2 * WORD_SIZE - 1)
-#define FILTER_BITS 14
 #define BUCKET_BITS 10
-#define STRETCH (256 * WORD_SIZE)
+#define STRETCH (8 * WORD_SIZE)
 
 typedef struct Word
 {
@@ -39,7 +40,8 @@ struct PatternSet
 	uint64 *without_keyword;
 	uint64 *candidates;
 	Word *buckets[1 << BUCKET_BITS];
-	bool filter[1 << FILTER_BITS];
+	int filter_shift;
+	bool filter[FLEXIBLE_ARRAY_MEMBER]; /* by the top bits of a hash */
 };
 
 /* Different words have different hashes. */
@@ -55,7 +57,7 @@ HashWord(const char *text)
 static inline bool
 PassesFilter(const PatternSet *set, const char *text)
 {
-	return set->filter[HashWord(text) >> (32 - FILTER_BITS)];
+	return set->filter[HashWord(text) >> set->filter_shift];
 }
 
 static inline uint64
@@ -67,8 +69,11 @@ BitOf(int index)
 PatternSet *
 NewPatternSet(int capacity)
 {
-	PatternSet *set = palloc0(sizeof(PatternSet));
+	/* About one word in 250 passes by chance. */
+	int filter_bits = Min(pg_ceil_log2_32(Max(capacity, 16)) + 10, 20);
+	PatternSet *set = palloc0(offsetof(PatternSet, filter) + ((Size) 1 << filter_bits));
 
+	set->filter_shift = 32 - filter_bits;
 	set->memory = CurrentMemoryContext;
 	set->patterns = palloc0(capacity * sizeof(Pattern));
 	set->bitmap_size = (capacity / MAX_PATTERNS + 1) * sizeof(uint64);
@@ -100,7 +105,7 @@ AddPattern(PatternSet *set, const char *text)
 
 		pattern->words[i] = (Word){hash, index, offset, *bucket};
 		*bucket = &pattern->words[i];
-		set->filter[hash >> (32 - FILTER_BITS)] = true;
+		set->filter[hash >> set->filter_shift] = true;
 	}
 }
 
@@ -124,44 +129,45 @@ AddKeywordsAt(const PatternSet *set, Slice text, int position, uint64 *candidate
 	}
 }
 
+static inline void
+AddKeywordsBetween(const PatternSet *set, Slice text, int start, int end, uint64 *candidates)
+{
+	for (int position = start; position + WORD_SIZE <= end; position += WORD_SIZE)
+	{
+		if (unlikely(PassesFilter(set, text.data + position)))
+			AddKeywordsAt(set, text, position, candidates);
+	}
+}
+
 /* A bit for each pattern that may match in the line. The set holds MAX_PATTERNS at most. */
 uint64
 CandidatePatterns(const PatternSet *set, Slice line)
 {
 	uint64 candidates = set->without_keyword[0];
 
-	for (int position = 0; position + WORD_SIZE <= line.len; position += WORD_SIZE)
-	{
-		if (unlikely(PassesFilter(set, line.data + position)))
-			AddKeywordsAt(set, line, position, &candidates);
-	}
+	AddKeywordsBetween(set, line, 0, line.len, &candidates);
 	return candidates;
 }
 
-/*
- * The same for a set of any size, as words that are valid until the next call. With many keywords
- * the filter's verdict is hard to predict, so it is first gathered without a branch.
- */
+/* The same for a set of any size, as words that are valid until the next call. */
 const uint64 *
 CandidatesInBlock(PatternSet *set, Slice block)
 {
-	static int passed[STRETCH / WORD_SIZE];
+	int start = 0;
 
 	memcpy(set->candidates, set->without_keyword, set->bitmap_size);
-	for (int start = 0; start < block.len; start += STRETCH)
+	for (; start + STRETCH <= block.len; start += STRETCH)
 	{
-		int last = Min(start + STRETCH, block.len) - WORD_SIZE;
-		Size count = 0;
+		const char *stretch = block.data + start;
+		bool any = false;
 
 #pragma GCC unroll 8
-		for (int64 position = start; position <= last; position += WORD_SIZE)
-		{
-			passed[count] = (int) position;
-			count += PassesFilter(set, block.data + position);
-		}
-		for (Size i = 0; i < count; i++)
-			AddKeywordsAt(set, block, passed[i], set->candidates);
+		for (int i = 0; i < STRETCH; i += WORD_SIZE)
+			any |= PassesFilter(set, stretch + i);
+		if (unlikely(any))
+			AddKeywordsBetween(set, block, start, start + STRETCH, set->candidates);
 	}
+	AddKeywordsBetween(set, block, start, block.len, set->candidates);
 	return set->candidates;
 }
 

@@ -7,13 +7,13 @@
 #define PREFIX_TIME \
 	"(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[-+]\\d\\d:?\\d\\d)?:?\\h"
 #define PREFIX_RANK "\\d+:\\h"							/* srun --label */
-#define PREFIX_HOST "[A-Za-z][\\w.-]{0,62}(?<=\\d):\\h" /* pdsh */
+#define PREFIX_HOST "[A-Za-z][\\w.-]{0,62}+(?<=\\d):\\h" /* pdsh */
 #define PREFIX_TAG \
 	"\\[[\\w][^\\[\\]{}\"]{0,200}\\](?:<std(?:out|err)>)?:?" /* mpirun, torchrun, kubectl */
 #define PREFIX_ABSL "[IWEF]\\d{4} [\\d:.]+ +\\d+ [\\w.]+:\\d+\\]"
 #define PREFIX_LEVEL \
 	"(?:\\{[\\w.]+:\\d+\\} )?(?:- )?(?:INFO|DEBUG|WARNING)(?: -|:(?:[\\w.]+:)?|\\b)"
-#define PREFIX_CONTAINER "(?:std(?:out|err) [FP]\\h|[A-Za-z][\\w.-]{0,62}(?<=\\d)\\h+\\|\\h)"
+#define PREFIX_CONTAINER "(?:std(?:out|err) [FP]\\h|[A-Za-z][\\w.-]{0,62}+(?<=\\d)\\h+\\|\\h)"
 
 #define ANY_PREFIX \
 	PREFIX_TIME "|" PREFIX_RANK "|" PREFIX_TAG "|" PREFIX_ABSL "|" PREFIX_LEVEL "|" PREFIX_HOST \

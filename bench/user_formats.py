@@ -20,9 +20,9 @@ DEFINE_OTHERS = r"""SELECT FROM generate_series(1, {count}) AS i,
 
 def time_in_turn(bench: Bench, first: str, second: str) -> tuple[Timing, Timing]:
     """Taking turns keeps a ratio steady on a busy machine."""
-    rounds = [[bench.time(f"SELECT count(*), avg(value) FROM {source}", runs=1) for source in (first, second)]
-              for _ in range(ROUNDS)]
-    a, b = (min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds))
+    timings = [bench.time(f"SELECT count(*), avg(value) FROM {source}", runs=1)
+               for source in (first, second) * ROUNDS]
+    a, b = (min(timings[i::2], key=lambda timing: timing.seconds) for i in (0, 1))
     check_same(f"{first} and {second}", a.rows, b.rows)
     return a, b
 

@@ -6,7 +6,7 @@
 
 #define PREFIX_TIME \
 	"(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?(?:Z|[-+]\\d\\d:?\\d\\d)?:?\\h"
-#define PREFIX_RANK "\\d+:\\h"							/* srun --label */
+#define PREFIX_RANK "\\d+:\\h"							 /* srun --label */
 #define PREFIX_HOST "[A-Za-z][\\w.-]{0,62}+(?<=\\d):\\h" /* pdsh */
 #define PREFIX_TAG \
 	"\\[[\\w][^\\[\\]{}\"]{0,200}\\](?:<std(?:out|err)>)?:?" /* mpirun, torchrun, kubectl */

@@ -23,7 +23,7 @@
  * Matches from the start of a line to the start of its own text. Most rules need none of this,
  * because they search the whole line for a marker.
  */
-#define LINE_START "\\A(?:\\h++|" ANY_PREFIX "){0,16}+"
+#define LINE_START "\\A(?:\\h++|" ANY_PREFIX ")*+"
 
 extern Slice WithoutPrefixes(Slice line);
 

@@ -26,6 +26,16 @@ SELECT is(captures, '{"value": "aa"}', 'and the pattern still works')
 FROM benchlog_explain('aa', 'exponential');
 TRUNCATE benchlog_user_format;
 
+-- Built-in patterns take the watched way on long lines too, and must not be too large for it.
+CREATE TABLE long_lines AS
+SELECT format, regexp_replace(encode(pg_read_binary_file(path), 'escape'), '$', repeat(' ', 1100), 'gn') AS log
+FROM benchlog_formats, concat(:'fixtures', '/', format) AS folder, pg_ls_dir(folder, true, false) AS file,
+    concat(folder, '/', file) AS path
+WHERE NOT (pg_stat_file(path)).isdir;
+SELECT is_empty($$SELECT format FROM long_lines
+                  EXCEPT SELECT format FROM long_lines, benchlog_explain(log, format) WHERE rule IS NOT NULL$$,
+                'built-in formats match on long lines');
+
 -- The keyword filter never hides a match. Each pattern is made of random pieces, with text that
 -- each piece may match. It runs beside a twin that has no keyword, and so is always tried.
 CREATE TABLE pieces AS SELECT row_number() OVER () AS id, * FROM (VALUES

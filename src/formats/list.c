@@ -13,14 +13,21 @@
 /* clang-format off */
 #define EACH_FORMAT(X) \
 	X(aio) \
+	X(bencher_bmf) \
+	X(fio_json) \
+	X(github_action_benchmark) \
 	X(google_benchmark_json) \
 	X(gpu_perf) \
+	X(hyperfine_json) \
+	X(jmh_json) \
 	X(llama_bench_json) \
 	X(maxtext) \
 	X(maxtext_training) \
+	X(mlperf_mllog) \
 	X(pimsim) \
 	X(pytest_benchmark) \
 	X(torchbench) \
+	X(torchbench_metrics) \
 	X(vllm_json) \
 	/* end */
 /* clang-format on */

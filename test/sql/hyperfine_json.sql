@@ -1,0 +1,24 @@
+SELECT pg_read_file(:'fixtures' || '/hyperfine_json/scan.json') AS log,
+       pg_read_file(:'fixtures' || '/hyperfine_json/failed.json') AS failed \gset
+CREATE TABLE m AS SELECT * FROM benchlog_parse(:'log');
+
+SELECT results_eq(
+    $$SELECT benchmark, params, value, samples, (detail -> 'median')::float8 FROM m WHERE scored$$,
+    format($$SELECT command, parameters, mean, times, median FROM jsonb_to_recordset(%L::jsonb -> 'results')
+             r(command text, parameters jsonb, mean float8, times float8[], median float8)$$, :'log'),
+    'a parameter scan');
+SELECT results_eq($$SELECT metric, unit, better FROM m WHERE benchmark = 'sleep 0.01'$$,
+    $$VALUES ('time', 's', 'lower'), ('user_time', 's', 'lower'), ('system_time', 's', 'lower')$$, 'metrics');
+SELECT results_eq(
+    format($$SELECT benchmark, status, detail ? 'stddev' FROM benchlog_parse(%L) WHERE scored$$, :'failed'),
+    $$VALUES ('false', 'failed', false), ('true', 'ok', false)$$, 'a failed command, and single runs');
+
+CREATE FUNCTION result(members text) RETURNS SETOF benchlog_measurement BEGIN ATOMIC
+    SELECT * FROM benchlog_parse(format('{"results": [{"command": "ls", %s}]}', members));
+END;
+SELECT is(status, 'failed', 'killed by a signal') FROM result('"mean": 1, "exit_codes": [0, null]');
+SELECT ok(status = 'ok' AND NOT scored, 'no exit codes, and a time of zero') FROM result('"mean": 0.0');
+SELECT results_eq($$SELECT value, unit, samples FROM result('"mean": 1, "memory_usage_byte": [10, 30]') OFFSET 1$$,
+                  $$VALUES (20::float8, 'B', '{10,30}'::float8[])$$, 'memory');
+SELECT is(benchlog_detect('{"results": [{"command": "ls", "output": ""}]}'), NULL, 'another tool''s results');
+SELECT tap.survives_rewriting(:'log');

@@ -153,6 +153,7 @@ SetFigure(Reading *reading, const Field *field, Slice text)
 	double value;
 
 	if (!ParseGroupedFloat(text, reading->own->decimal_comma, &value) ||
+		IsPartOfNumber(reading->match, text) ||
 		(SliceEnd(reading->match->line) - SliceEnd(text) <= 1 && LooksCutOff(reading, field, text)))
 		return false;
 	SetFloat(reading->parser, field->column, value);

@@ -53,6 +53,46 @@ ParseGroupedFloat(Slice text, bool decimal_comma, double *value)
 		   ParseWithSeparators(text, decimal_comma, value);
 }
 
+/* A line's bytes are read through this, which gives a space beyond its ends. */
+static inline char
+ByteAt(Slice line, const char *origin, int offset)
+{
+	int position = (int) (origin - line.data) + offset;
+
+	return position >= 0 && position < line.len ? line.data[position] : ' ';
+}
+
+static inline bool
+IsSeparator(char c)
+{
+	return c == '.' || c == ',';
+}
+
+/*
+ * Whether a group took only a piece of a number, as \d+ does of 12,480 or -4.5. Punctuation that
+ * the pattern itself has matched is meant to be there.
+ */
+bool
+IsPartOfNumber(const Match *match, Slice text)
+{
+	Slice whole = GroupText(&match->groups, 0);
+	Slice line = match->line;
+	const char *end = SliceEnd(text);
+	char before = ByteAt(line, text.data, -1);
+	char after = ByteAt(line, end, 0);
+
+	if ((IsDigit(before) && (IsDigit(text.data[0]) || text.data[0] == '.')) || IsDigit(after))
+		return true;
+	if (text.data == whole.data && ((IsSeparator(before) && IsDigit(ByteAt(line, text.data, -2))) ||
+									(before == '-' && IsBlank(ByteAt(line, text.data, -2)))))
+		return true;
+	if (end != SliceEnd(whole))
+		return false;
+	if (after == 'e' || after == 'E')
+		return IsDigit(ByteAt(line, end, strchr("+-", ByteAt(line, end, 1)) ? 2 : 1));
+	return IsSeparator(after) && IsDigit(ByteAt(line, end, 1));
+}
+
 bool
 ParseStep(Slice text, bool decimal_comma, int64 *step)
 {

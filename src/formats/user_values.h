@@ -7,6 +7,7 @@
 #include "parse/parser.h"
 
 extern bool ParseGroupedFloat(Slice text, bool decimal_comma, double *value);
+extern bool IsPartOfNumber(const Match *match, Slice text);
 extern bool ParseStep(Slice text, bool decimal_comma, int64 *step);
 extern bool ParsePlainNumber(Slice text, double *value);
 extern bool ParseTimeOrEpoch(Slice text, TimestampTz *time);

@@ -73,6 +73,14 @@ FROM (VALUES
     ('1,5', true, '1.5'), ('1.234,5', true, '1234.5'), ('1.234', true, '1234'), ('1.5', true, NULL)
 ) AS t(printed, comma, expected);
 
+SELECT is(try(ARRAY[pattern], ARRAY[line], 'value'), expected, pattern || ' on ' || line)
+FROM (VALUES
+    ('(?<value>\d+) req', '12,480 req', NULL), ('took (?<value>\d+)', 'took 4.5', NULL),
+    ('.*(?<value>\d+) ms', 'took 45 ms', NULL), ('took (?<value>[\d.]+)', 'took 4.5e-3', NULL),
+    ('(?<value>[\d.]+) dB', 'gain -4.5 dB', NULL), ('took (?<value>\d+)', 'took 4. Next', '4'),
+    ('^\d+,(?<value>\d+),', '1,200,3', '200'), ('(?<value>\d+) ms', 'run-4 ms', '4')
+) AS t(pattern, line, expected);
+
 -- Names and units from the log
 SELECT is(try(ARRAY['^(?<metric>\w+): (?<value>\S+) ?(?<unit>\S*)'], '{read: 2 MB/s,wait: 5 ms,hits: 7}',
               'metric, value, unit, better',

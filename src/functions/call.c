@@ -128,6 +128,9 @@ NextSource(void *owner, LogSource *source)
 		*source = call->source;
 	else
 		return false;
+
+	/* A warning cannot take back the rows that came before an archive's checksum. */
+	source->check_first = call->scan.failure_level < ERROR;
 	return true;
 }
 

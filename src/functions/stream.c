@@ -271,8 +271,7 @@ InstallStreamingScan(void)
 
 PG_FUNCTION_INFO_V1(benchlog_rows_support);
 
-/* The planner calls this as it sizes a query, which loads the library in time for the hook above.
- */
+/* The planner calls this as it sizes a query, and so loads the library in time for the hook. */
 Datum
 benchlog_rows_support(PG_FUNCTION_ARGS)
 {

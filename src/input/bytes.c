@@ -165,8 +165,8 @@ Unzstd(ByteStream *stream, int *produced)
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
-void
-OpenBytes(ByteStream *stream, const LogSource *source, Problems *problems)
+static void
+StartReading(ByteStream *stream, const LogSource *source, Problems *problems)
 {
 	CloseBytes(stream);
 	stream->source = source;
@@ -219,6 +219,19 @@ NextDecompressed(ByteStream *stream)
 					"the archive expands past the limit of %d times its size", MAX_EXPANSION);
 	}
 	return (Slice){stream->output, produced};
+}
+
+void
+OpenBytes(ByteStream *stream, const LogSource *source, Problems *problems)
+{
+	StartReading(stream, source, problems);
+	if (!stream->decompress || !source->check_first)
+		return;
+
+	while (NextBytes(stream).len > 0)
+		continue;
+	if (!problems->failure)
+		StartReading(stream, source, problems);
 }
 
 /* The next bytes, valid until the next call. None at the end, or once the log has failed. */

@@ -11,6 +11,9 @@ typedef struct LogSource
 	const char *encoding; /* NULL means UTF-8; a byte-order mark overrides it */
 	Datum labels;		  /* a jsonb object from the user, or 0 */
 
+	/* Unpack an archive twice, so that a damaged one fails before it gives any bytes. */
+	bool check_first;
+
 	/* The log is a file, or a series of pieces, or else these bytes. */
 	const LogFile *file;
 	Slice (*piece)(void *owner, int index); /* gives NO_SLICE past the last */

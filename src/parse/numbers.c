@@ -81,7 +81,7 @@ ParseFloat(Slice text, double *value)
 	{
 		const char *fraction = ++p;
 
-		if (digits == 0)
+		if (digits == 0 && count <= 1)
 		{
 			while (p < end - 1 && *p == '0')
 				p++;
@@ -100,13 +100,15 @@ ParseFloat(Slice text, double *value)
 	return true;
 }
 
-/* Returns false unless the whole text is an integer that fits. */
+/* Returns false unless the whole text is an integer that fits. Some writers of JSON add ".0". */
 bool
 ParseInteger(Slice text, int64 *value)
 {
 	int sign = text.len > 0 && text.data[0] == '-' ? -1 : 1;
 	int start = text.len > 0 && (sign < 0 || text.data[0] == '+');
 
+	if (SliceEndsWith(text, ".0"))
+		text.len -= 2;
 	*value = 0;
 	for (int i = start; i < text.len; i++)
 	{

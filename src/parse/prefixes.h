@@ -15,9 +15,17 @@
 	"(?:\\{[\\w.]+:\\d+\\} )?(?:- )?(?:INFO|DEBUG|WARNING)(?: -|:(?:[\\w.]+:)?|\\b)"
 #define PREFIX_CONTAINER "(?:std(?:out|err) [FP]\\h|[A-Za-z][\\w.-]{0,62}+(?<=\\d)\\h+\\|\\h)"
 
+/* Docker and Cloud Build; the job and step from "gh run view"; Ray; syslog; Python's logging. */
+#define PREFIX_BUILD "(?:#\\d+ \\d+\\.\\d+|Step #\\d+(?: - \"[^\"]+\")?:)\\h"
+#define PREFIX_JOB "[\\w-]++(?: \\([^()]++\\))?+\\t[^\\t]++\\t(?=\\d{4}-\\d\\d-\\d\\dT)"
+#define PREFIX_PROCESS "\\(\\w+ pid=\\d+[^()]{0,80}\\)"
+#define PREFIX_SYSLOG "[A-Z][a-z]{2} [ \\d]\\d [\\d:]{8} \\S+ [^\\s:]+:"
+#define PREFIX_LOGGER "- [\\w.]+ (?=- (?:INFO|DEBUG|WARNING) -)"
+
 #define ANY_PREFIX \
 	PREFIX_TIME "|" PREFIX_RANK "|" PREFIX_TAG "|" PREFIX_ABSL "|" PREFIX_LEVEL "|" PREFIX_HOST \
-				"|" PREFIX_CONTAINER
+				"|" PREFIX_CONTAINER "|" PREFIX_BUILD "|" PREFIX_JOB "|" PREFIX_PROCESS \
+				"|" PREFIX_SYSLOG "|" PREFIX_LOGGER
 
 /*
  * Matches from the start of a line to the start of its own text. Most rules need none of this,

@@ -56,7 +56,8 @@ BEGIN ATOMIC
         'dimensions', (array_agg(jsonb_strip_nulls(jsonb_build_object('model_name', s.model))
                                  || coalesce(s.config, '{}')))[1],
         'metrics', jsonb_object_agg(
-            concat(figure.key, '_' || s.prefill_length, '_x' || s.num_samples), figure.value))
+            concat(CASE s.section WHEN 'prefill_result_sizes' THEN 'prefill_' END,
+                   figure.key, '_' || s.prefill_length, '_x' || s.num_samples), figure.value))
     FROM parse_maxtext(log) AS s,
         jsonb_each(jsonb_strip_nulls(to_jsonb(s))
                    - '{model,section,prefill_length,num_samples,config,line,run_in_file}'::text[]) AS figure

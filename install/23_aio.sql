@@ -105,6 +105,11 @@ BEGIN
             cardinality(unfinished), cardinality(benchmarks), unfinished[1]
             USING ERRCODE = 'data_exception', HINT = 'They are not ranked. read_aio shows their status.';
     END IF;
+    IF EXISTS (SELECT FROM unnest(benchmarks) GROUP BY operation HAVING count(DISTINCT sweep) > 1) THEN
+        RAISE WARNING 'several sweeps are ranked as one: %',
+            (SELECT string_agg(DISTINCT sweep, ', ') FROM unnest(benchmarks))
+            USING HINT = 'If they measured different drives, rank one folder at a time.';
+    END IF;
     RETURN QUERY SELECT * FROM @extschema@.aio_rank(benchmarks);
 END $$;
 COMMENT ON FUNCTION aio_ranking(text, text) IS 'the settings of a read and a write sweep, best first';

@@ -1,5 +1,4 @@
-/* GPU performance logs: a title, a Namespace(...) line for each run, and a line for each iteration.
- */
+/* GPU performance logs: a title, a Namespace(...) line for each run, and one for each iteration. */
 #include "postgres.h"
 
 #include "parse/parser.h"
@@ -121,10 +120,13 @@ FinishIteration(Parser *parser)
 #define FRAMEWORK \
 	"(?<framework>[A-Za-z][\\w-]*+ ?(?:==?|v?(?=\\d))[!-~]++(?: [!-~]++)*+(?: [^ ]{1,30}$)?|[!-~][ -~]*+$)"
 
+/* Python's prompt and conda's markers look the same. */
+#define TITLE "(?!import |from \\S+ import |\\w+ = |.*>>>)(?<benchmark>[^>\\s].*)"
+
 static const Rule rules[] = {
 	{"Iteration (?<iteration>\\d++)(?:," FIGURES "|" BROKEN_FIGURES ")", .action = RULE_EMIT},
 	{"Namespace\\(", .starts_run = true, .hook = ReadArguments},
-	{"(?<![^\\s:\\]?])>>>\\h*(?<benchmark>[^>\\s].*)", .starts_run = true, .hook = ClearArguments},
+	{"(?<![^\\s:\\]?])>>>\\h*+" TITLE, .starts_run = true, .hook = ClearArguments},
 	{"具体型号为\\h*(?:：|:)\\h*(?<hardware_model>\\S.*)", .action = RULE_SET},
 	{"使用\\h*" FRAMEWORK, .action = RULE_SET},
 	{"PyTorch=(?:=)?\\d", .hook = ReadFramework},

@@ -107,7 +107,7 @@ AddFigure(Parser *parser, SectionKey key, int column, double value)
 	MicroRun *run = parser->state;
 	const Section *section = FindSection(run, key);
 
-	if ((section && section->has[column]) || run->has_summary || run->has_json)
+	if ((section && section->has[column]) || run->summaries || run->has_json)
 		FinishMicroRun(parser);
 	KeepFigure(parser, key, column, value);
 }
@@ -151,16 +151,40 @@ ReadStatsHeading(Parser *parser, const Match *match)
 												 LOGITS_PARAMS;
 }
 
+#define LAST_STAT 2
+
 /* The tag is the figure's place in its block. Group 2 is a unit that means 10^9. */
 static void
 ReadStat(Parser *parser, const Match *match)
 {
 	MicroRun *run = parser->state;
+	int column = run->stats_column + match->rule->tag;
+	bool in_billions = GroupText(&match->groups, 2).len > 0;
 	double value;
 
-	if (run->stats_column && ReadNumber(parser, match, &value))
-		AddFigure(parser, run->heading, run->stats_column + match->rule->tag,
-				  GroupText(&match->groups, 2).data ? rint(value * 1e9) : value);
+	if (run->stats_column == 0)
+		return;
+
+	/* Only logits are counted one by one. Any other count without its unit was cut off. */
+	if (column != LOGITS_PARAMS && column == run->stats_column && !in_billions)
+		NoteMalformed(parser);
+	else if (ReadNumber(parser, match, &value))
+		AddFigure(parser, run->heading, column, in_billions ? rint(value * 1e9) : value);
+
+	/* Other programs use these labels too. */
+	if (match->rule->tag == LAST_STAT)
+		run->stats_column = 0;
+}
+
+/* A summary line that comes again is another run's. */
+static void
+EnterSummary(Parser *parser, SectionKind kind)
+{
+	MicroRun *run = parser->state;
+
+	if (run->summaries & (1 << kind))
+		FinishMicroRun(parser);
+	run->summaries |= 1 << kind;
 }
 
 /* A dict by length, whose values are times or, for multi-sampling, dicts by sample count. */
@@ -170,7 +194,7 @@ ReadSummary(Parser *parser, const Match *match)
 	const Json *lengths = ParsePythonValue(GroupText(&match->groups, 1));
 	double value;
 
-	((MicroRun *) parser->state)->has_summary = true;
+	EnterSummary(parser, KIND_OF(match));
 	if (lengths == NULL)
 		NoteMalformed(parser);
 	foreach_json(length, lengths)
@@ -195,7 +219,7 @@ ReadDecodeTime(Parser *parser, const Match *match)
 	SectionKey key = {.kind = SECTION_AUTOREGRESSIVE};
 	double value;
 
-	run->has_summary = true;
+	EnterSummary(parser, key.kind);
 	if (!FindSection(run, key) && ReadNumber(parser, match, &value))
 		KeepFigure(parser, key, AR_STEP_TIME_PER_SEQ, value);
 }
@@ -213,15 +237,6 @@ ReadSweepResult(Parser *parser, const Match *match)
 {
 	if (!ReadMicroResults(parser, ParsePythonValue(GroupText(&match->groups, 1))))
 		NoteMalformed(parser);
-}
-
-static void
-ReadSweepFailure(Parser *parser, const Match *match)
-{
-	if (!parser->gives_measurements)
-		return;
-	SetStatus(parser, RESULT_FAILED);
-	EmitRecord(parser);
 }
 
 /* Early versions put no space before a unit. A number without its unit is left unmatched. */
@@ -265,7 +280,7 @@ static const Rule rules[] = {
 	{LABEL("Average load cache time", "ms", SECTION_PREFIX_CACHE, PREFIX_LOAD_TIME)},
 	{STAT("Total number of params", "(?:(billion)|$)", 0)},
 	{STAT("Total memory usage", "(?:(GB)|bytes)", 1)},
-	{STAT("Avg size", "bytes()??", 2)},
+	{STAT("Avg size", "()bytes", LAST_STAT)},
 
 	{SUMMARY("PREFILL_BUCKET_SIZE_TO_MS", SECTION_PREFILL, PREFILL_TIME)},
 	{SUMMARY("MULTISAMPLING_PREFILL_BUCKET_SIZE_TO_MS", SECTION_MULTISAMPLING, PREFILL_TIME)},
@@ -274,7 +289,6 @@ static const Rule rules[] = {
 	{"SYSTEM_TIME_PER_DECODE_TOKEN_MS = (" NUMBER ")", .hook = ReadDecodeTime},
 
 	{MAXTEXT_SETTING, .hook = ReadSetting},
-	{"Failed at run \\d+ out of: ", .hook = ReadSweepFailure},
 	{"Result: (\\{'(?:metrics|dimensions)'.*)", .hook = ReadSweepResult},
 	{JSON_START, .document = ReadMicroResults},
 };

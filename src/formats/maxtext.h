@@ -80,7 +80,7 @@ typedef struct Section
 typedef struct MicroRun
 {
 	List *sections;
-	bool has_summary;
+	int summaries; /* a bit for each kind of section whose summary line was read */
 	bool has_json;
 	SectionKey heading; /* the last one read */
 	int stats_column;	/* where the figures of a "stats:" block start, or 0 */

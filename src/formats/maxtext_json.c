@@ -179,7 +179,7 @@ ReadMicroResults(Parser *parser, const Json *document)
 		FindFigures(NIL, is_sweep ? JsonMember(document, "metrics") : document, NULL, 1);
 	ListCell *cell;
 
-	if (figures == NIL && !is_sweep)
+	if (figures == NIL && !JsonMember(dimensions, "oom"))
 		return false;
 
 	/* A sweep's line follows the JSON of the same run. */
@@ -198,6 +198,11 @@ ReadMicroResults(Parser *parser, const Json *document)
 	if (is_sweep)
 	{
 		ReadDimensions(parser, dimensions);
+		if (figures == NIL && parser->gives_measurements)
+		{
+			SetStatus(parser, RESULT_FAILED);
+			EmitRecord(parser);
+		}
 		FinishMicroRun(parser);
 	}
 	return true;

@@ -87,6 +87,7 @@ FinishMicroRun(Parser *parser)
 		EmitSection(parser, lfirst(cell));
 	list_free_deep(run->sections);
 	run->sections = NIL;
-	run->has_summary = run->has_json = false;
+	run->summaries = 0;
+	run->has_json = false;
 	StartRun(parser);
 }

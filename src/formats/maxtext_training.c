@@ -37,14 +37,14 @@ static const Column columns[] = {
 #define PRINTED_DECIMALS 3
 #define MAX_WRITERS 100000
 
-/* One process that prints steps. Several print the same steps into one log, each at its own pace.
- */
+/* A process that prints steps. Several print the same steps into a log, each at its own pace. */
 typedef struct Writer
 {
 	char name[NAMEDATALEN];
 	int run;
 	int64 first_step;
 	int64 last_step;
+	bool has_aborted;
 } Writer;
 
 typedef struct State
@@ -53,6 +53,7 @@ typedef struct State
 	Writer unnamed;
 	int runs;
 	int finished_runs; /* no further step belongs to these */
+	int last_aborted_run;
 } State;
 
 /* The rank from srun, mpirun or torchrun; else a pod or a host. */
@@ -61,9 +62,10 @@ typedef struct State
 	"|\\[pod/([^/\\]]+)|(" PREFIX_HOST "))"
 
 static Writer *
-FindWriter(Parser *parser, Slice prefix)
+FindWriter(Parser *parser, const Match *match)
 {
 	static Regex *regex;
+	Slice prefix = SliceBetween(match->line.data, GroupText(&match->groups, 0).data);
 	State *state = parser->state;
 	char name[NAMEDATALEN];
 	Groups groups;
@@ -95,13 +97,12 @@ FindWriter(Parser *parser, Slice prefix)
 	return writer ? writer : &state->unnamed;
 }
 
-/* Writers that have no names cannot be told apart, so one may repeat or trail another's step. */
+/* A writer may be several processes with no names, so a step may repeat or trail the latest. */
 static bool
-StartsAgain(const State *state, const Writer *writer, int64 step)
+StartsAgain(const Writer *writer, int64 step)
 {
-	if (writer != &state->unnamed)
-		return step <= writer->last_step;
-	return step < writer->last_step && (step < writer->last_step - 1 || step <= writer->first_step);
+	return writer->has_aborted || step < writer->last_step - 1 ||
+		   (step < writer->last_step && step <= writer->first_step);
 }
 
 static void
@@ -109,14 +110,14 @@ AssignRun(Parser *parser, Writer *writer)
 {
 	State *state = parser->state;
 	int64 step = IntegerAt(parser, TRAIN_STEP);
-	int run = writer->run == 0 ? state->runs : writer->run + StartsAgain(state, writer, step);
+	int run = writer->run == 0 ? state->runs : writer->run + StartsAgain(writer, step);
 
 	run = Max(run, state->finished_runs + 1);
 	if (run != writer->run)
 		writer->first_step = writer->last_step = step;
 	writer->last_step = Max(writer->last_step, step);
 	writer->run = parser->run = run;
-	parser->run_is_new = false;
+	writer->has_aborted = parser->run_is_new = false;
 	state->runs = Max(state->runs, run);
 }
 
@@ -208,8 +209,7 @@ ReadStep(Parser *parser, const Match *match)
 {
 	Json *extra = ReadItems(parser, match);
 
-	AssignRun(parser, FindWriter(parser, SliceBetween(match->line.data,
-													  GroupText(&match->groups, 0).data)));
+	AssignRun(parser, FindWriter(parser, match));
 	if (parser->gives_measurements)
 		EmitExtraFigures(parser, extra);
 	else if (parser->wanted[TRAIN_EXTRA])
@@ -226,20 +226,21 @@ ReadSetting(Parser *parser, const Match *match)
 		state->finished_runs = state->runs;
 }
 
-/* The steps before it stand. Every rank says this, and the first is enough. */
+/* The steps before it stand. Each rank says this after its own last step. */
 static void
 ReadAbort(Parser *parser, const Match *match)
 {
 	State *state = parser->state;
+	Writer *writer = FindWriter(parser, match);
 
-	if (state->finished_runs == state->runs)
-		return;
-	state->finished_runs = state->runs;
-	if (parser->gives_measurements)
+	writer->has_aborted = true;
+	if (parser->gives_measurements && state->last_aborted_run < state->runs)
 	{
+		state->last_aborted_run = parser->run = state->runs;
 		SetStatus(parser, RESULT_FAILED);
 		EmitRecord(parser);
 	}
+	ClearRecord(parser);
 }
 
 #define STEP "completed (?:profiler activation/deactivation )?step: "

@@ -61,21 +61,25 @@ static const Column columns[] = {
 	[PIM_CONFIG] = {"config", TEXTOID, IS_PARAM | PER_RECORD | HIDDEN, .alias = "config_file"},
 };
 
-/* Scopes. Before any line of the simulator's own, bare figures are taken for an excerpt. */
-#define IN_EXCERPT FIRST_SCOPE
+/* Scopes. Only in an excerpt do the chip's figures count without their dash. */
+#define AT_START FIRST_SCOPE
 #define BEFORE_REPORT 0x02
 #define IN_REPORT 0x04
 #define IN_CORE 0x08
 #define AFTER_ERROR 0x10
-#define CHIP (IN_EXCERPT | IN_REPORT)
+#define IN_EXCERPT 0x20
+#define CHIP (AT_START | IN_EXCERPT | IN_REPORT)
 
 #define THROUGHPUT_MODE 0
 #define LATENCY_MODE 1
 #define MAX_RAW_OUTPUT (16 * MEGABYTE)
+#define MAX_EXCERPT 4096
+
+#define FIRST_LINE "Loading Inst and Config"
 
 typedef struct Simulation
 {
-	bool started;
+	bool is_loaded; /* by then the original has shown itself */
 	bool is_original;
 	bool has_report;
 	int unfinished_cores;
@@ -124,6 +128,19 @@ KeepRawLine(Parser *parser, Slice line)
 		appendBinaryStringInfo(simulation->raw_output, line.data, line.len);
 }
 
+/* In a long log or a whole simulation's, "latency: 12 ms" is some other program's line. */
+static void
+StartLog(Parser *parser)
+{
+	LineReader *lines = parser->log->lines;
+
+	if (lines->next == lines->end)
+		NextBlock(lines);
+	if (lines->end - lines->next <= MAX_EXCERPT && !strstr(lines->next, FIRST_LINE) &&
+		!strstr(lines->next, "Simulation Report"))
+		parser->scope = IN_EXCERPT;
+}
+
 /* The banner goes to stderr, and other SystemC programs print it, so it only ends a simulation. */
 static void
 ReadBanner(Parser *parser, const Match *match)
@@ -133,9 +150,9 @@ ReadBanner(Parser *parser, const Match *match)
 }
 
 static void
-ReadStart(Parser *parser, const Match *match)
+ReadLoaded(Parser *parser, const Match *match)
 {
-	CurrentSimulation(parser)->started = true;
+	CurrentSimulation(parser)->is_loaded = true;
 }
 
 static void
@@ -163,6 +180,35 @@ ReadPartOfReport(Parser *parser, const Match *match)
 		simulation->has_report = true;
 	else
 		SetFromText(parser, PIM_EXECUTION_TIME, GroupText(&match->groups, 1));
+}
+
+static bool
+HasFigure(const Parser *parser)
+{
+	for (int column = PIM_LATENCY; column <= PIM_ENERGY; column++)
+	{
+		if (IsSet(parser, column))
+			return true;
+	}
+	return false;
+}
+
+/* Excerpts often start here. */
+static void
+ReadChipHeading(Parser *parser, const Match *match)
+{
+	if (HasFigure(parser))
+		FinishRecord(parser);
+	if (parser->scope == IN_CORE)
+		parser->scope = IN_REPORT;
+}
+
+/* Part of a path would name another series. */
+static void
+DropCutOffPath(Parser *parser, const Match *match)
+{
+	if (match->stops_short)
+		SetNull(parser, match->rule->tag);
 }
 
 static void
@@ -215,8 +261,7 @@ ReadCoreFigure(Parser *parser, const Match *match)
 static bool
 IsComplete(const Parser *parser, const Simulation *simulation)
 {
-	bool is_fork = simulation->started && !simulation->is_original;
-	bool has_figure = false;
+	bool is_fork = simulation->is_loaded && !simulation->is_original;
 
 	for (int column = PIM_LATENCY; column <= PIM_ENERGY; column++)
 	{
@@ -225,12 +270,11 @@ IsComplete(const Parser *parser, const Simulation *simulation)
 		if (IsSet(parser, column) &&
 			(!isfinite(value) || value < 0 || (value == 0 && column != PIM_POWER)))
 			return false;
-		has_figure |= IsSet(parser, column);
 	}
 	if (simulation->has_report && !IsSet(parser, PIM_LATENCY) &&
 		!IsSet(parser, PIM_AVERAGE_LATENCY))
 		return false;
-	return has_figure && !parser->record_is_damaged &&
+	return HasFigure(parser) && !parser->record_is_damaged &&
 		   (is_fork || (simulation->unfinished_cores <= 0 && !simulation->has_idle_core));
 }
 
@@ -240,11 +284,11 @@ InferMode(Parser *parser)
 	Slice unit =
 		IsSet(parser, PIM_ENERGY_UNIT) ? DatumGetSlice(parser->values[PIM_ENERGY_UNIT]) : NO_SLICE;
 
-	if (IsSet(parser, PIM_LATENCY) || SliceIs(unit, "pJ"))
-		SetInteger(parser, PIM_MODE, LATENCY_MODE);
-	else if (IsSet(parser, PIM_OUTPUT_COUNT) || IsSet(parser, PIM_THROUGHPUT) ||
-			 IsSet(parser, PIM_AVERAGE_LATENCY) || unit.data)
+	if (IsSet(parser, PIM_OUTPUT_COUNT) || IsSet(parser, PIM_THROUGHPUT) ||
+		IsSet(parser, PIM_AVERAGE_LATENCY) || SliceIs(unit, "pJ/it"))
 		SetInteger(parser, PIM_MODE, THROUGHPUT_MODE);
+	else if (IsSet(parser, PIM_LATENCY) || unit.data)
+		SetInteger(parser, PIM_MODE, LATENCY_MODE);
 }
 
 static void
@@ -266,7 +310,11 @@ FinishSimulation(Parser *parser)
 		SetStatus(parser, RESULT_INCOMPLETE);
 	if (!IsSet(parser, PIM_MODE))
 		InferMode(parser);
-	if (simulation->started)
+
+	/* The unit may have been cut off after "pJ". */
+	if (IsSet(parser, PIM_ENERGY_UNIT) && IntegerAt(parser, PIM_MODE) == THROUGHPUT_MODE)
+		SetText(parser, PIM_ENERGY_UNIT, SliceOf("pJ/it"));
+	if (simulation->is_loaded)
 		SetText(parser, PIM_VARIANT, SliceOf(simulation->is_original ? "original" : "fork"));
 	if (parser->wanted[PIM_CORES])
 		SetFromJson(parser, PIM_CORES, simulation->cores);
@@ -281,8 +329,7 @@ FinishSimulation(Parser *parser)
 	return true;
 }
 
-/* A report's items start with a dash, as a logger's "INFO - " does not. An excerpt may have none.
- */
+/* A report's items start with a dash, which a logger's "INFO - " must not be taken for. */
 #define ITEM(label) "- " label ":(?<=^- " label ":|[ \\t]- " label ":)(?<![A-Z] - " label ":)\\h*"
 #define BARE_ITEM(label) label ":(?<=^" label ":|  " label ":|\\t" label ":)\\h*"
 #define VALUE(column, unit) MUST_FOLLOW("(?<" column ">" NUMBER ") ?" unit)
@@ -290,23 +337,24 @@ FinishSimulation(Parser *parser)
 #define BARE_FIGURE(label, column, unit) \
 	BARE_ITEM(label) VALUE(column, unit), RULE_FILL, .within = IN_EXCERPT
 #define SETTING(label, value) ITEM(label) value, RULE_FILL, .within = CHIP
-#define CORE_FIGURE(label, unit, key) \
-	ITEM(label) \
-	MUST_FOLLOW("(" NUMBER ") " unit), .within = IN_CORE, .hook = ReadCoreFigure, .tag = (key)
+#define CORE_FIGURE(item, unit, key) \
+	item MUST_FOLLOW("(" NUMBER ") " unit), .within = IN_CORE, .hook = ReadCoreFigure, .tag = (key)
 
 static const Rule rules[] = {
 	{"SystemC \\d\\S* --- ", .hook = ReadBanner},
-	{"Loading Inst and Config", RULE_START, .enters = BEFORE_REPORT, .hook = ReadStart},
+	{FIRST_LINE, RULE_START, .enters = BEFORE_REPORT},
 	{"Load finish", .within = BEFORE_REPORT, .hook = ReadOriginalOnlyLine},
+	{"Reading Inst", .within = BEFORE_REPORT, .hook = ReadLoaded},
 	{"core :\\d+ reached time:", .within = BEFORE_REPORT, .hook = CountCore, .tag = 1},
 	{"core: \\d+ finish", .within = BEFORE_REPORT, .hook = CountCore, .tag = -1},
 	{"simulator execution time:(" NUMBER ")s", .enters = BEFORE_REPORT, .hook = ReadPartOfReport},
 	{"\\* Simulation Report \\*", .enters = IN_REPORT, .hook = ReadPartOfReport},
+	{"Chip Simulation Result:", .within = CHIP | IN_CORE, .hook = ReadChipHeading},
 	{"Simulation error: (?<error>.*)", .enters = AFTER_ERROR, .hook = ReadError},
 	{"\\(E549\\) uncaught exception: (?<error>.*)", .enters = AFTER_ERROR, .hook = ReadError},
 
-	{SETTING("config file", "(?<config_file>.+)")},
-	{SETTING("inst file", "(?<inst_file>.+)")},
+	{SETTING("config file", "(?<config_file>.+)"), .hook = DropCutOffPath, .tag = PIM_CONFIG_FILE},
+	{SETTING("inst file", "(?<inst_file>.+)"), .hook = DropCutOffPath, .tag = PIM_INST_FILE},
 	{SETTING("core count", "(?<core_count>" INTEGER ")")},
 	{SETTING("simulation mode", "(?<mode>" INTEGER ")")},
 	{SETTING("simulation time", "(?<simulation_time_ms>" NUMBER ") ms")},
@@ -325,19 +373,23 @@ static const Rule rules[] = {
 
 	{"Core (" INTEGER ") Information", .within = CHIP | IN_CORE, .enters = IN_CORE,
 	 .hook = ReadCore},
-	{CORE_FIGURE("rounds", "samples", 0)},
-	{CORE_FIGURE("average power", "mW", 1)},
-	{CORE_FIGURE("finish time", "ms", 2)},
+	{CORE_FIGURE(ITEM("rounds"), "samples", 0)},
+	{CORE_FIGURE(BARE_ITEM("rounds"), "samples", 0)},
+	{CORE_FIGURE(ITEM("average power"), "mW", 1)},
+	{CORE_FIGURE(BARE_ITEM("average power"), "mW", 1)},
+	{CORE_FIGURE(ITEM("finish time"), "ms", 2)},
+	{CORE_FIGURE(BARE_ITEM("finish time"), "ms", 2)},
 };
 
 Format pimsim_format = {
 	.name = "pimsim",
 	.description = "pimsim-nn simulation reports, from the original or the HEAPLab fork",
-	.signatures = {"Loading Inst and Config", "Chip Simulation Result:"},
+	.signatures = {FIRST_LINE, "Chip Simulation Result:"},
 	COLUMNS(columns),
 	RULES(rules),
 	.has_own_rows = true,
 	.state_size = sizeof(State),
+	.start_log = StartLog,
 	.every_line = KeepRawLine,
 	.finish_record = FinishSimulation,
 };

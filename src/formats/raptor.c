@@ -139,6 +139,15 @@ IsScaled(const Program *program, const Json *instruction, const char *name)
 	return !bms_is_member(RegisterOf(program, instruction, name), program->unscaled);
 }
 
+static void
+CheckAddress(const Program *program, const Json *instruction, const char *name)
+{
+	if (JsonMember(instruction, name) && !IsScaled(program, instruction, name))
+		Refuse(
+			program, psprintf("the address in \"%s\" cannot be divided by %d", name, ELEMENT_BYTES),
+			"It comes from a constant that is not a multiple of 4, or from a product of two registers.");
+}
+
 /* Returns false if the instruction does not write a register. */
 static bool
 NarrowScalar(Program *program, const Json *instruction, Slice op)
@@ -160,6 +169,7 @@ NarrowScalar(Program *program, const Json *instruction, Slice op)
 		scaled = false;
 	else if (SliceIs(op, "sld"))
 	{
+		CheckAddress(program, instruction, "rs1");
 		DivideField(program, instruction, "offset_value");
 		scaled = true;
 	}
@@ -171,15 +181,6 @@ NarrowScalar(Program *program, const Json *instruction, Slice op)
 	program->unscaled = (scaled ? bms_del_member : bms_add_member)(program->unscaled, target);
 	MemoryContextSwitchTo(caller);
 	return true;
-}
-
-static void
-CheckAddress(const Program *program, const Json *instruction, const char *name)
-{
-	if (JsonMember(instruction, name) && !IsScaled(program, instruction, name))
-		Refuse(
-			program, psprintf("the address in \"%s\" cannot be divided by %d", name, ELEMENT_BYTES),
-			"It comes from a constant that is not a multiple of 4, or from a product of two registers.");
 }
 
 static void

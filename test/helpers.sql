@@ -42,3 +42,14 @@ BEGIN
     RETURN NEXT bag_eq(format(figures, log || E'\n' || log),
                        format(figures || ', generate_series(1, 2)', log), 'twice in one file');
 END $$;
+
+-- A query's rows on one line, as in 'a|1 / b|null'. The query may use the argument as $1.
+CREATE FUNCTION tap.shown(query text, argument text DEFAULT NULL) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    result text;
+BEGIN
+    EXECUTE format($q$SELECT string_agg(
+        array_to_string(ARRAY(SELECT value FROM json_each_text(to_json(shown))), '|', 'null'), ' / ')
+        FROM (%s) AS shown$q$, query) INTO result USING argument;
+    RETURN coalesce(result, '');
+END $$;

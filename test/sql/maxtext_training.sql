@@ -1,0 +1,43 @@
+-- MaxText's training steps.
+SELECT is(shown($$SELECT step, seconds, tflops_per_second_per_device, tokens_per_second_per_device, loss, extra
+                  FROM parse_maxtext_training($1)$$, log), expected, log)
+FROM (VALUES
+    ('completed step: 2, seconds: 1.500, TFLOP/s/device: 90.250, Tokens/s/device: 800.125, total_weights: 64, loss: 7.125',
+     '2|1.5|90.25|800.125|7.125|{"total_weights": 64}'),
+    ('completed step: 2, seconds: 1.500, TFLOP/s: 90.250, loss 7.125', '2|1.5|90.25|null|7.125|{}'),
+    ('completed step: 2, seconds: 1.500, live slice count: 2, loss: 7.125, lm_loss: 6.000, mtp_loss: 1.125',
+     '2|1.5|null|null|7.125|{"lm_loss": 6.000, "mtp_loss": 1.125, "live slice count": 2}'),
+    ('[Rampup Batch Size Phase]: completed step: 2, seconds: 1.500, loss: nan', '2|1.5|null|null|NaN|{}'),
+    ('completed profiler activation/deactivation step: 2, loss: 7.125', '2|null|null|null|7.125|{}'),
+    ('completed step: 2, seconds: 1.500, loss: 7.125"', '2|1.5|null|null|7.125|{}'),
+    ('completed step: 2, ...', '2|null|null|null|null|{}'),
+    ('completed step: 2, seconds: 1.500, loss: 7.1', '2|1.5|null|null|null|{}'),
+    ('eval metrics after step: 2, loss=7.125, total_weights=64.0', ''),
+    ('Completed eval step: 2, seconds: 1.500, running loss=7.125', ''),
+    ('Train step 2 training loss: 0.500000  - training perplexity: 1.648721', '')
+) AS t (log, expected);
+
+-- In a script, a number stands for a step's line, "!" for an abort and "=" for a model's name.
+SELECT is(shown($$SELECT run_in_file || ':' || step || coalesce('@' || rank, '') FROM parse_maxtext_training($1)$$,
+                (SELECT string_agg(regexp_replace(replace(replace(word, '!', 'Aborting training due to NaN loss.'),
+                                                          '=', 'Config param model_name: '),
+                                                  '(\d+)$', 'completed step: \1, loss: 1.000') || E'\n', '')
+                 FROM string_to_table(script, ';') AS word)), expected, name)
+FROM (VALUES
+    ('0;1;0;1', '1:0 / 1:1 / 2:0 / 2:1', 'steps that start again'),
+    ('5;6;9;7', '1:5 / 1:6 / 1:9 / 2:7', 'a restored checkpoint'),
+    ('0;0;1;2;1;2', '1:0 / 1:0 / 1:1 / 1:2 / 1:1 / 1:2', 'hosts with no prefix'),
+    ('0: 0;0: 1;0: 2;1: 0;1: 1;1: 2', '1:0@0 / 1:1@0 / 1:2@0 / 1:0@1 / 1:1@1 / 1:2@1', 'a rank that lags'),
+    ('0: 0;0: 1;1: 0;0: 0;1: 1;1: 0', '1:0@0 / 1:1@0 / 1:0@1 / 2:0@0 / 1:1@1 / 2:0@1', 'ranks and two runs'),
+    ('[1,3]<stdout>:4;[rank2]:4', '1:4@3 / 1:4@2', 'ranks of mpirun and torchrun'),
+    ('[pod/a/c] 0;[pod/a/c] 5;[pod/b/c] 0', '1:0 / 1:5 / 1:0', 'pods'),
+    ('[pod/a/c] 1;[pod/a/c] 1', '1:1 / 1:1', 'a pod with two processes'),
+    ('0;!;1', '1:0 / 2:1', 'an abort ends a run'),
+    ('0: 5;0: !;1: 5;1: !', '1:5@0 / 1:5@1', 'each rank aborts after its own last step'),
+    ('=a;0;=a;1;=b;2', '1:0 / 1:1 / 2:2', 'another model')
+) AS t (script, expected, name);
+
+SELECT is(shown('SELECT run_in_file, status, count(*) FROM benchlog_parse($1) GROUP BY 1, 2 ORDER BY 1, 2',
+                lines('0: completed step: 5, loss: nan', '0: Aborting training due to NaN loss.',
+                      '1: completed step: 5, loss: nan', '1: Aborting training due to NaN loss.')),
+          '1|failed|1 / 1|ok|2', 'an abort is one failure, and the steps before it stand');

@@ -25,10 +25,10 @@ contains "$output" "1 of 3 benchmarks failed or did not finish, the first in \"$
 contains "$output" "several sweeps are ranked as one: a, b" "and sweeps that it merges"
 
 mkdir program
-echo '{"core_cnt": 1, "note": "a|b\\c"}' >program/config.json
+printf '%s\n' '{"core_cnt": 1, "note": "a|b\\c"}' >program/config.json
 echo '[{"op": "ld", "size": 8}]' >program/core_0.json
 save() {
-	bash -c "$(sed -n '/^```sh/,/^```$/{/^```/d;p}' "$ROOT/docs/pimsim.md" |
+	bash -c "$(grep -A1 '^rows=' "$ROOT/docs/pimsim.md" |
 		sed "s,/var/lib/bench/program,$PWD/program,")" 2>/dev/null && echo saved || echo refused
 }
 is "$(save; cat program_8bit/*)" 'saved

@@ -26,4 +26,22 @@ extern void _PG_init(void);
 #define NewJsonLexer() makeJsonLexContextCstringLen("", 0, PG_UTF8, false)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#define FOREIGN_PATH_COSTS(startup, total) 0, startup, total
+#else
+#define FOREIGN_PATH_COSTS(startup, total) startup, total
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define FOREIGN_PATH_PRIVATE(private) NULL, NIL, private
+#else
+#define FOREIGN_PATH_PRIVATE(private) NULL, private
+#endif
+
+#define NewForeignScanPath(root, rel, rows, startup, total) \
+	create_foreignscan_path(root, rel, NULL, rows, FOREIGN_PATH_COSTS(startup, total), NIL, \
+							(rel)->lateral_relids, FOREIGN_PATH_PRIVATE(NIL))
+
 #endif

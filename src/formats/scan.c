@@ -48,6 +48,8 @@ ReportProblems(LogScan *scan)
 	ListCell *cell;
 
 	scan->is_open = false;
+	if (problems && scan->is_excused && scan->is_excused(scan->owner, problems))
+		problems = NIL;
 	foreach(cell, problems)
 	{
 		const Problem *problem = lfirst(cell);

@@ -8,6 +8,9 @@ typedef struct LogScan
 {
 	/* Fills in the next log's source, which starts as zeros. Returns false if there is none. */
 	bool (*next_source)(void *owner, LogSource *source);
+
+	/* If set, this says whether the problems of the log just closed are to go unreported. */
+	bool (*is_excused)(void *owner, List *problems);
 	void *owner;
 	int failure_level; /* ERROR, or WARNING to go on with the next log */
 	int problem_level; /* for what does not stop a log from being read */

@@ -212,7 +212,8 @@ NextDecompressed(ByteStream *stream)
 		else if (!had_input && produced == 0 && stream->mid_frame)
 			FailLog(stream->problems, ERRCODE_DATA_EXCEPTION,
 					"It may still be being written or copied.", "the archive is cut off");
-		else if (stream->total_out > (int64) (FREE_EXPANSION_MB * MEGABYTE) &&
+		else if (!stream->source->piece &&
+				 stream->total_out > (int64) (FREE_EXPANSION_MB * MEGABYTE) &&
 				 stream->total_out / MAX_EXPANSION > stream->total_in)
 			FailLog(stream->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
 					"If it really is a log, decompress it first.",

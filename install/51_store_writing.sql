@@ -1,0 +1,205 @@
+
+-- What every change to the store is made of: lock, change, mark as stale, refresh.
+
+-- One lock leaves no order to get wrong. It is an update, so that a transaction whose snapshot
+-- predates another's load fails to serialize, and does not load the same logs again.
+CREATE FUNCTION benchlog_lock_store() RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO benchlog_writer AS writer (transaction_id) VALUES (pg_current_xact_id())
+    ON CONFLICT (is_the_row) DO UPDATE SET transaction_id = excluded.transaction_id
+    WHERE writer.transaction_id <> excluded.transaction_id;
+END;
+COMMENT ON FUNCTION benchlog_lock_store IS 'internal: waits until no other transaction is changing the store';
+
+CREATE FUNCTION benchlog_label_time(label text) RETURNS timestamptz
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION benchlog_label_time IS 'internal: the time that a time label stands for';
+
+CREATE FUNCTION benchlog_check_labels(labels jsonb) RETURNS void
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION benchlog_check_labels IS 'internal: refuses labels that the store cannot take';
+
+CREATE FUNCTION benchlog_find_run(labels jsonb, at timestamptz) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    wanted @extschema@.benchlog_run;
+BEGIN
+    wanted.suite := coalesce(labels ->> 'suite', '');
+    wanted.testbed := coalesce(labels ->> 'testbed', '');
+    wanted.branch := coalesce(labels ->> 'branch', '');
+    wanted.run := nullif(labels ->> 'run', '');
+    wanted.key := coalesce('run ' || wanted.run,
+                           to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD ') || coalesce(labels ->> 'commit', ''));
+
+    SELECT run_id INTO wanted.run_id FROM @extschema@.benchlog_run
+    WHERE (suite, testbed, branch, key) = (wanted.suite, wanted.testbed, wanted.branch, wanted.key);
+    IF NOT FOUND THEN
+        INSERT INTO @extschema@.benchlog_run ("time", suite, testbed, branch, commit, run, key)
+        VALUES (at, wanted.suite, wanted.testbed, wanted.branch, labels ->> 'commit', wanted.run, wanted.key)
+        RETURNING run_id INTO wanted.run_id;
+    END IF;
+    RETURN wanted.run_id;
+END $$;
+COMMENT ON FUNCTION benchlog_find_run IS 'internal: the run of results with these labels and time, new if need be';
+
+-- A format may learn a metric's direction, but one that knows none does not undo the user's.
+CREATE FUNCTION benchlog_find_series(wanted benchlog_series) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    known @extschema@.benchlog_series;
+BEGIN
+    SELECT * INTO known FROM @extschema@.benchlog_series
+    WHERE hashtextextended(benchmark || metric, 0) = hashtextextended(wanted.benchmark || wanted.metric, 0)
+        AND jsonb_hash_extended(params, 0) = jsonb_hash_extended(wanted.params, 0)
+        AND (suite, testbed, format, benchmark, params, metric, unit)
+            = (wanted.suite, wanted.testbed, wanted.format, wanted.benchmark, wanted.params, wanted.metric, wanted.unit);
+
+    IF NOT FOUND THEN
+        INSERT INTO @extschema@.benchlog_series
+            (scored, weight, suite, testbed, format, benchmark, params, metric, unit, better, summary)
+        VALUES (wanted.scored, wanted.weight, wanted.suite, wanted.testbed, wanted.format, wanted.benchmark,
+                wanted.params, wanted.metric, wanted.unit, wanted.better, wanted.summary)
+        RETURNING series_id INTO known.series_id;
+    ELSIF wanted.better IS NOT NULL
+        AND (known.better, known.scored, known.summary) IS DISTINCT FROM (wanted.better, wanted.scored, wanted.summary)
+    THEN
+        UPDATE @extschema@.benchlog_series
+        SET better = wanted.better, scored = wanted.scored, summary = wanted.summary
+        WHERE series_id = known.series_id;
+        PERFORM @extschema@.benchlog_mark_series_stale(ARRAY[known.series_id]);
+    END IF;
+    RETURN known.series_id;
+END $$;
+COMMENT ON FUNCTION benchlog_find_series IS 'internal: the series like this one, new if need be';
+
+CREATE FUNCTION benchlog_mark_stale(part_ids bigint[], only_series integer[] DEFAULT NULL) RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO benchlog_stale AS stale
+    SELECT run_id, least(min(run."time"), min(part."time")),
+        array_remove(array_agg(DISTINCT touched.series_id), NULL)
+    FROM unnest(part_ids) AS given (part_id)
+        JOIN benchlog_part AS part USING (part_id)
+        JOIN benchlog_run AS run USING (run_id)
+        LEFT JOIN LATERAL (
+            SELECT DISTINCT series_id FROM benchlog_result WHERE only_series IS NULL AND part_id = part.part_id
+            UNION ALL
+            SELECT unnest(only_series)
+        ) AS touched ON true
+    GROUP BY run_id
+    ON CONFLICT (run_id) DO UPDATE
+    SET since = least(stale.since, excluded.since),
+        series_ids = ARRAY(SELECT DISTINCT unnest(stale.series_ids || excluded.series_ids));
+END;
+COMMENT ON FUNCTION benchlog_mark_stale IS 'internal: notes that these parts have come, or are about to go';
+
+CREATE FUNCTION benchlog_mark_series_stale(series_ids integer[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    SELECT benchlog_mark_stale(
+        ARRAY(SELECT DISTINCT part_id FROM benchlog_result WHERE series_id = ANY (series_ids)), series_ids);
+END;
+COMMENT ON FUNCTION benchlog_mark_series_stale IS 'internal: notes that the whole history of these series has changed';
+
+CREATE FUNCTION benchlog_empty_parts(part_ids bigint[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    SELECT benchlog_mark_stale(part_ids);
+    DELETE FROM benchlog_result WHERE part_id = ANY (part_ids);
+    UPDATE benchlog_part SET run_id = NULL WHERE part_id = ANY (part_ids);
+END;
+COMMENT ON FUNCTION benchlog_empty_parts IS 'internal: deletes the results of these parts';
+
+CREATE FUNCTION benchlog_remove_parts(part_ids bigint[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    SELECT benchlog_empty_parts(part_ids);
+    DELETE FROM benchlog_part WHERE part_id = ANY (part_ids);
+END;
+COMMENT ON FUNCTION benchlog_remove_parts IS 'internal: deletes these parts without a trace';
+
+CREATE FUNCTION benchlog_relabel_parts(part_ids bigint[], changes jsonb) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    SELECT benchlog_mark_stale(part_ids);
+
+    UPDATE benchlog_part AS part
+    SET loaded_labels = coalesce(part.loaded_labels, part.labels),
+        relabels = coalesce(part.relabels, '{}') || changes,
+        labels = jsonb_strip_nulls(part.labels || changes),
+        "time" = coalesce(benchlog_label_time((part.labels || changes) ->> 'time'),
+                          part.observed_at, source.modified_at, source.loaded_at)
+    FROM benchlog_source AS source
+    WHERE part.part_id = ANY (part_ids) AND source.source_id = part.source_id;
+
+    UPDATE benchlog_part SET run_id = benchlog_find_run(labels, "time") WHERE part_id = ANY (part_ids);
+
+    WITH moves AS MATERIALIZED (
+        SELECT series_id, benchlog_find_series(jsonb_populate_record(series, new.columns)) AS new_series_id
+        FROM benchlog_series AS series, (
+            SELECT jsonb_object_agg(key, coalesce(value, '')) AS columns FROM jsonb_each_text(changes)
+            WHERE key IN ('suite', 'testbed') OR (key = 'benchmark' AND value IS NOT NULL)
+        ) AS new
+        WHERE new.columns IS NOT NULL
+            AND series_id IN (SELECT series_id FROM benchlog_result WHERE part_id = ANY (part_ids))
+    )
+    UPDATE benchlog_result AS result SET series_id = new_series_id
+    FROM moves
+    WHERE result.part_id = ANY (part_ids) AND result.series_id = moves.series_id;
+
+    SELECT benchlog_mark_stale(part_ids);
+END;
+COMMENT ON FUNCTION benchlog_relabel_parts IS 'internal: moves parts to the run and series that new labels call for';
+
+-- What the user did to a log's old reading is done to its new one: to all of it if the old parts
+-- were treated alike, and otherwise to the parts with the same labels and time.
+CREATE FUNCTION benchlog_supersede(source bigint, new_part_ids bigint[])
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    old_parts @extschema@.benchlog_part[] := ARRAY(
+        SELECT part FROM @extschema@.benchlog_part AS part
+        WHERE source_id = source AND part_id NOT IN (SELECT unnest(new_part_ids)));
+    alike boolean := (SELECT count(DISTINCT (relabels, run_id IS NULL)) = 1 FROM unnest(old_parts));
+    edit record;
+BEGIN
+    FOR edit IN
+        SELECT was.relabels, was.run_id IS NULL AS deleted, array_agg(DISTINCT part.part_id) AS part_ids
+        FROM unnest(old_parts) AS was JOIN @extschema@.benchlog_part AS part
+            ON alike OR (part.labels = coalesce(was.loaded_labels, was.labels)
+                         AND part.observed_at IS NOT DISTINCT FROM was.observed_at)
+        WHERE part.part_id = ANY (new_part_ids) AND (was.relabels IS NOT NULL OR was.run_id IS NULL)
+        GROUP BY 1, 2
+        ORDER BY 2
+    LOOP
+        IF edit.deleted THEN
+            PERFORM @extschema@.benchlog_empty_parts(edit.part_ids);
+        ELSE
+            PERFORM @extschema@.benchlog_relabel_parts(edit.part_ids, edit.relabels);
+        END IF;
+    END LOOP;
+
+    IF old_parts <> '{}' THEN
+        PERFORM @extschema@.benchlog_remove_parts(ARRAY(SELECT part_id FROM unnest(old_parts)));
+    END IF;
+END $$;
+COMMENT ON FUNCTION benchlog_supersede IS 'internal: lets a new reading of a log take the place of the old';
+
+-- An export that overlaps an earlier one adds only what is new.
+CREATE FUNCTION benchlog_drop_repeated_imports(source_ids bigint[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    WITH twins AS MATERIALIZED (
+        SELECT new.part_id, old.part_id AS old_part_id
+        FROM benchlog_part AS new
+            JOIN benchlog_part AS old ON old."time" = new."time" AND old.run_id = new.run_id
+                AND coalesce(old.loaded_labels, old.labels) = new.labels
+            JOIN benchlog_source AS source ON source.source_id = old.source_id
+        WHERE new.source_id = ANY (source_ids) AND old.source_id <> ALL (source_ids) AND source.status = 'imported'
+    )
+    DELETE FROM benchlog_result AS new
+    USING twins, benchlog_result AS old
+    WHERE new.part_id = twins.part_id AND old.part_id = twins.old_part_id AND old.series_id = new.series_id
+        AND (old.value, old.points, old.first_step, old.run_in_file, old.status)
+            IS NOT DISTINCT FROM (new.value, new.points, new.first_step, new.run_in_file, new.status);
+
+    DELETE FROM benchlog_part AS part
+    WHERE source_id = ANY (source_ids) AND NOT EXISTS (SELECT FROM benchlog_result WHERE part_id = part.part_id);
+    DELETE FROM benchlog_source AS source
+    WHERE source_id = ANY (source_ids) AND NOT EXISTS (SELECT FROM benchlog_part WHERE source_id = source.source_id);
+END;
+COMMENT ON FUNCTION benchlog_drop_repeated_imports IS 'internal: drops imported results that were there already';

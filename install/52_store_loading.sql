@@ -1,0 +1,61 @@
+
+-- The ways in. A load can fill empty tables with millions of rows before they are analyzed, so its
+-- plans must not count on their being small.
+
+CREATE TYPE benchlog_load AS (
+    source_file text,
+    status text,
+    format text,
+    results bigint,
+    measurements bigint,
+    problems text[],
+    source_id bigint
+);
+COMMENT ON TYPE benchlog_load IS 'what became of one log';
+
+CREATE FUNCTION benchlog_ingest(path text, labels jsonb DEFAULT '{}', format text DEFAULT NULL,
+                                encoding text DEFAULT NULL)
+RETURNS SETOF benchlog_load AS 'MODULE_PATHNAME' LANGUAGE C
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;
+COMMENT ON FUNCTION benchlog_ingest IS 'loads the new and changed logs under a path on the server';
+
+CREATE FUNCTION benchlog_reparse(source_ids bigint[] DEFAULT NULL, format text DEFAULT NULL,
+                                 encoding text DEFAULT NULL)
+RETURNS SETOF benchlog_load AS 'MODULE_PATHNAME' LANGUAGE C
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;
+COMMENT ON FUNCTION benchlog_reparse IS 'parses stored logs again, by default all, keeping their labels';
+
+CREATE FUNCTION benchlog_lines(source_id bigint, first_line bigint DEFAULT 1, last_line bigint DEFAULT NULL)
+RETURNS TABLE (line bigint, content text) AS 'MODULE_PATHNAME' LANGUAGE C STABLE
+SET search_path = pg_catalog, pg_temp;
+COMMENT ON FUNCTION benchlog_lines IS 'lines of a stored log';
+
+CREATE FUNCTION benchlog_inbox_trigger() RETURNS trigger AS 'MODULE_PATHNAME' LANGUAGE C
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;
+COMMENT ON FUNCTION benchlog_inbox_trigger IS 'internal: loads what is written to benchlog_inbox';
+
+CREATE VIEW benchlog_inbox AS
+SELECT NULL::text AS source_file, NULL::text AS log, NULL::bytea AS content,
+    NULL::timestamptz AS modified_at, NULL::jsonb AS labels
+WHERE false;
+COMMENT ON VIEW benchlog_inbox IS 'takes whole logs from a client, by COPY or INSERT';
+
+CREATE TRIGGER each_log INSTEAD OF INSERT ON benchlog_inbox
+FOR EACH ROW EXECUTE FUNCTION benchlog_inbox_trigger();
+CREATE TRIGGER start_load BEFORE INSERT ON benchlog_inbox EXECUTE FUNCTION benchlog_inbox_trigger();
+CREATE TRIGGER finish_load AFTER INSERT ON benchlog_inbox EXECUTE FUNCTION benchlog_inbox_trigger();
+
+CREATE FUNCTION benchlog_import_trigger() RETURNS trigger AS 'MODULE_PATHNAME' LANGUAGE C
+SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;
+COMMENT ON FUNCTION benchlog_import_trigger IS 'internal: loads what is written to benchlog_import';
+
+CREATE VIEW benchlog_import AS
+SELECT (NULL::benchlog_measurement).*, NULL::timestamptz AS "time",
+    NULL::text AS suite, NULL::text AS testbed, NULL::text AS branch, NULL::text AS commit, NULL::text AS run
+WHERE false;
+COMMENT ON VIEW benchlog_import IS 'takes values that are already parsed, by COPY or INSERT';
+
+CREATE TRIGGER each_value INSTEAD OF INSERT ON benchlog_import
+FOR EACH ROW EXECUTE FUNCTION benchlog_import_trigger();
+CREATE TRIGGER start_load BEFORE INSERT ON benchlog_import EXECUTE FUNCTION benchlog_import_trigger();
+CREATE TRIGGER finish_load AFTER INSERT ON benchlog_import EXECUTE FUNCTION benchlog_import_trigger();

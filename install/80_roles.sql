@@ -1,0 +1,38 @@
+
+-- Granting the store to roles
+
+CREATE FUNCTION benchlog_grant_relations(privileges text, kinds "char"[], role regrole) RETURNS void
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    relation regclass;
+    home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'benchlog');
+BEGIN
+    IF NOT has_schema_privilege(role, home, 'USAGE') THEN
+        EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', home, role);
+    END IF;
+    FOR relation IN
+        SELECT c.oid
+        FROM pg_class AS c
+            JOIN pg_depend AS d ON (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, c.oid, 'e')
+            JOIN pg_extension AS e ON e.oid = d.refobjid
+        WHERE e.extname = 'benchlog' AND c.relkind = ANY (kinds)
+    LOOP
+        EXECUTE format('GRANT %s ON %s TO %s', privileges, relation, role);
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION benchlog_grant_relations IS 'internal: grants privileges on benchlog''s relations of some kinds';
+
+CREATE FUNCTION benchlog_grant_read(role regrole) RETURNS void LANGUAGE sql STRICT
+RETURN benchlog_grant_relations('SELECT', '{r,v}', role);
+COMMENT ON FUNCTION benchlog_grant_read IS 'lets a role read the store';
+
+CREATE FUNCTION benchlog_grant_load(role regrole) RETURNS void
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM @extschema@.benchlog_grant_read(role);
+    PERFORM @extschema@.benchlog_grant_relations('INSERT, UPDATE, DELETE', '{r}', role);
+    PERFORM @extschema@.benchlog_grant_relations('USAGE', '{S}', role);
+    EXECUTE format('GRANT INSERT ON %s, %s TO %s',
+        '@extschema@.benchlog_inbox'::regclass, '@extschema@.benchlog_import'::regclass, role);
+END $$;
+COMMENT ON FUNCTION benchlog_grant_load IS 'lets a role read the store, load into it and edit it, but read no files';

@@ -1,0 +1,258 @@
+/* benchlog_ingest and benchlog_reparse. */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "utils/builtins.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+
+#include "formats/list.h"
+#include "formats/scan.h"
+#include "parse/to_jsonb.h"
+#include "store/labels.h"
+#include "store/loader.h"
+
+/* How many files one query asks about. */
+#define FILES_PER_BATCH 1000
+
+typedef struct Ingest
+{
+	ReturnSetInfo *result;
+	NewLog log;
+	Datum options;
+	Store *store;
+	Loader *loader;
+} Ingest;
+
+enum
+{
+	SEEN_KEY,
+	SEEN_SOURCE_ID,
+	SEEN_STATUS,
+	SEEN_FORMAT,
+	SEEN_PROBLEMS
+};
+
+static void
+ReturnLoad(ReturnSetInfo *result, const Load *load)
+{
+	Datum values[] = {TextOrNull(load->name),
+					  TextOrNull(outcome_names[load->outcome]),
+					  TextOrNull(load->format),
+					  Int64GetDatum(load->results),
+					  Int64GetDatum(load->measurements),
+					  load->problems,
+					  Int64GetDatum(load->source_id)};
+	bool nulls[lengthof(values)] = {load->name == NULL, false, load->format == NULL};
+
+	tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+}
+
+static char *
+OptionalText(FunctionCallInfo fcinfo, int position)
+{
+	return PG_ARGISNULL(position) ? NULL : SliceToString(DatumGetSlice(PG_GETARG_DATUM(position)));
+}
+
+/* The format and the encoding are the last two arguments. */
+static NewLog
+ReadOptions(FunctionCallInfo fcinfo)
+{
+	NewLog log = {.format = OptionalText(fcinfo, PG_NARGS() - 2),
+				  .source.encoding = OptionalText(fcinfo, PG_NARGS() - 1)};
+
+	if (log.format)
+		FindFormat(log.format);
+	if (log.source.encoding)
+		CheckEncodingName(log.source.encoding);
+	return log;
+}
+
+/* Changes when a file might be read otherwise than before, as when a format has been defined. */
+static Datum
+DescribeOptions(const NewLog *log)
+{
+	return TextOrNull(psprintf(
+		"%s,%s", log->format ? log->format : psprintf("any of %d", list_length(ListFormats())),
+		log->source.encoding ? log->source.encoding : ""));
+}
+
+/* A row for each file, in order, with its source if it looks as it did when it was last read. */
+static List *
+FindSeenFiles(const Ingest *ingest, List *files)
+{
+	static StoreQuery find = {
+		.sql =
+			"SELECT given.key, source_id, status, format, problems"
+			" FROM (SELECT *, sha256(convert_to($2::text || path, 'UTF8')) AS key"
+			"  FROM ROWS FROM (unnest($1), unnest($3), unnest($4)) WITH ORDINALITY AS f (path, size, modified_at, place)) AS given"
+			" LEFT JOIN LATERAL (SELECT source_id, status, format, problems"
+			"  FROM @.benchlog_file AS file JOIN @.benchlog_source USING (source_id)"
+			"  WHERE (key, file.size, file.modified_at, options) = (given.key, given.size, given.modified_at, $5)"
+			"  LIMIT 1) AS seen ON true ORDER BY place"};
+	int count = list_length(files);
+	Datum *paths = palloc(count * sizeof(Datum));
+	Datum *sizes = palloc(count * sizeof(Datum));
+	Datum *times = palloc(count * sizeof(Datum));
+
+	for (int i = 0; i < count; i++)
+	{
+		const LogFile *file = list_nth(files, i);
+
+		paths[i] = TextOrNull(PrintableName(file->path));
+		sizes[i] = Int64GetDatum(file->size);
+		times[i] = TimestampTzGetDatum(file->modified_at);
+	}
+	return RunQuery(
+		&find, ArrayArgument(TEXTOID, paths, count),
+		PointerArgument(JSONBOID, ingest->log.source.labels), ArrayArgument(INT8OID, sizes, count),
+		ArrayArgument(TIMESTAMPTZOID, times, count), PointerArgument(TEXTOID, ingest->options));
+}
+
+/* A file that could not be read is still reported as such. */
+static Load
+LoadAsBefore(const LogFile *file, const Row *seen)
+{
+	Load load = {.name = PrintableName(file->path),
+				 .outcome = OUTCOME_UNCHANGED,
+				 .source_id = DatumGetInt64(seen->values[SEEN_SOURCE_ID]),
+				 .format = StringAt(seen, SEEN_FORMAT),
+				 .problems = seen->values[SEEN_PROBLEMS]};
+
+	for (Outcome outcome = OUTCOME_SKIPPED; outcome < OUTCOME_COUNT; outcome++)
+	{
+		if (SliceIs(DatumGetSlice(seen->values[SEEN_STATUS]), outcome_names[outcome]))
+			load.outcome = outcome;
+	}
+	return load;
+}
+
+static Load
+LoadFile(Ingest *ingest, const LogFile *file, Datum key)
+{
+	NewLog log = ingest->log;
+	NewRow seen = {0};
+	Load load;
+
+	log.source = FileSource(file, log.source.encoding);
+	log.source.labels = ingest->log.source.labels;
+	log.has_modified_at = file->modified_at != 0;
+	log.modified_at = file->modified_at;
+	load = LoadLog(ingest->loader, &log);
+	if (load.may_pass)
+		return load;
+
+	Put(&seen, FILE_SOURCE_ID, Int64GetDatum(load.source_id));
+	Put(&seen, FILE_SIZE, Int64GetDatum(file->size));
+	Put(&seen, FILE_MODIFIED_AT, TimestampTzGetDatum(file->modified_at));
+	Put(&seen, FILE_KEY, key);
+	Put(&seen, FILE_OPTIONS, ingest->options);
+	BufferRow(ingest->store, FILE_TABLE, &seen);
+	return load;
+}
+
+static void
+IngestBatch(Ingest *ingest, List *files)
+{
+	List *seen_files = FindSeenFiles(ingest, files);
+
+	for (int i = 0; i < list_length(files); i++)
+	{
+		const LogFile *file = list_nth(files, i);
+		const Row *seen = list_nth(seen_files, i);
+		Load load = seen->nulls[SEEN_SOURCE_ID] ? LoadFile(ingest, file, seen->values[SEEN_KEY]) :
+												  LoadAsBefore(file, seen);
+
+		ReturnLoad(ingest->result, &load);
+	}
+}
+
+PG_FUNCTION_INFO_V1(benchlog_ingest);
+
+/* If no file has changed, this writes nothing and waits for no one. */
+Datum
+benchlog_ingest(PG_FUNCTION_ARGS)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "benchlog ingest", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext batch_memory =
+		AllocSetContextCreate(memory, "benchlog files", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
+	Ingest ingest = {.result = (ReturnSetInfo *) fcinfo->resultinfo, .log = ReadOptions(fcinfo)};
+	List *files;
+
+	CheckMayReadServerFiles();
+	InitMaterializedSRF(fcinfo, 0);
+	files = PG_ARGISNULL(0) ? NIL : ListLogFiles(OptionalText(fcinfo, 0), false);
+	ingest.log.source.labels =
+		JsonGetDatum(ReadUserLabels(PG_ARGISNULL(1) ? 0 : PG_GETARG_DATUM(1)));
+	ingest.options = DescribeOptions(&ingest.log);
+	ingest.store = NewStore();
+	ingest.loader = NewLoader(ingest.store, list_length(files));
+
+	for (int start = 0; start < list_length(files); start += FILES_PER_BATCH)
+	{
+		List *batch = NIL;
+
+		MemoryContextReset(batch_memory);
+		MemoryContextSwitchTo(batch_memory);
+		for (int i = start; i < Min(start + FILES_PER_BATCH, list_length(files)); i++)
+			batch = lappend(batch, list_nth(files, i));
+		IngestBatch(&ingest, batch);
+	}
+	FinishLoader(ingest.loader);
+
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
+	return (Datum) 0;
+}
+
+enum
+{
+	STORED_ID,
+	STORED_PATH,
+	STORED_LABELS,
+	STORED_TIME,
+	STORED_FORMAT,
+	STORED_ENCODING
+};
+
+PG_FUNCTION_INFO_V1(benchlog_reparse);
+
+Datum
+benchlog_reparse(PG_FUNCTION_ARGS)
+{
+	static StoreQuery find = {
+		.sql =
+			"SELECT source_id, source_file, labels, coalesce(modified_at, loaded_at), named_format, encoding"
+			" FROM @.benchlog_source AS source WHERE ($1 IS NULL OR source_id = ANY ($1))"
+			" AND EXISTS (SELECT FROM @.benchlog_chunk WHERE source_id = source.source_id) ORDER BY source_id"};
+	NewLog options = ReadOptions(fcinfo);
+	Store *store = NewStore();
+	Loader *loader;
+	List *sources;
+	ListCell *cell;
+
+	InitMaterializedSRF(fcinfo, 0);
+	LockStore(store);
+	sources =
+		RunQuery(&find, PointerArgument(INT8ARRAYOID, PG_ARGISNULL(0) ? 0 : PG_GETARG_DATUM(0)));
+	loader = NewLoader(store, list_length(sources));
+	foreach(cell, sources)
+	{
+		const Row *source = lfirst(cell);
+		NewLog log = {
+			.source = {.name = StringAt(source, STORED_PATH),
+					   .labels = PointerGetDatum(PG_DETOAST_DATUM(source->values[STORED_LABELS])),
+					   .encoding = options.source.encoding ? options.source.encoding :
+															 StringAt(source, STORED_ENCODING)},
+			.format = options.format ? options.format : StringAt(source, STORED_FORMAT),
+			.has_modified_at = true,
+			.modified_at = DatumGetTimestampTz(source->values[STORED_TIME])};
+		Load load = ReparseLog(loader, DatumGetInt64(source->values[STORED_ID]), &log);
+
+		ReturnLoad((ReturnSetInfo *) fcinfo->resultinfo, &load);
+	}
+	FinishLoader(loader);
+	return (Datum) 0;
+}

@@ -1,0 +1,109 @@
+/* Keeps a load's state from one trigger call to the next. */
+#include "postgres.h"
+
+#include "access/htup_details.h"
+#include "commands/trigger.h"
+#include "lib/ilist.h"
+#include "utils/memutils.h"
+#include "utils/rel.h"
+
+#include "catalog.h"
+#include "store/sink.h"
+
+typedef struct Statement
+{
+	dlist_node node;
+	const Sink *sink;
+	void *state;
+	MemoryContext memory;
+	MemoryContext row_memory;
+	MemoryContextCallback cleanup;
+} Statement;
+
+/* Innermost first. A statement leaves the list with its memory, so also when it is rolled back. */
+static dlist_head statements = DLIST_STATIC_INIT(statements);
+
+static void
+Forget(void *argument)
+{
+	dlist_delete(&((Statement *) argument)->node);
+}
+
+static void
+StartStatement(const Sink *sink)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurTransactionContext, "benchlog statement", ALLOCSET_DEFAULT_SIZES);
+	Statement *statement;
+
+	MemoryContextSwitchTo(memory);
+	statement = palloc(sizeof(Statement));
+	*statement =
+		(Statement){.sink = sink, .memory = memory, .cleanup = {.func = Forget, .arg = statement}};
+	statement->row_memory = AllocSetContextCreate(memory, "benchlog row", ALLOCSET_DEFAULT_SIZES);
+	statement->state = sink->start();
+	dlist_push_head(&statements, &statement->node);
+	MemoryContextRegisterResetCallback(memory, &statement->cleanup);
+}
+
+static Statement *
+CurrentStatement(const Sink *sink)
+{
+	for (dlist_node *node = statements.head.next; node != &statements.head; node = node->next)
+	{
+		Statement *statement = dlist_container(Statement, node, node);
+
+		if (statement->sink == sink)
+			return statement;
+	}
+	ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("rows must be written to %s directly, by COPY or INSERT", sink->view)));
+}
+
+static void
+AddRow(Statement *statement, const TriggerData *trigger)
+{
+	TupleDesc description = RelationGetDescr(trigger->tg_relation);
+	Row row;
+
+	MemoryContextSwitchTo(statement->row_memory);
+	row.values = palloc(description->natts * sizeof(Datum));
+	row.nulls = palloc(description->natts * sizeof(bool));
+	heap_deform_tuple(trigger->tg_trigtuple, description, row.values, row.nulls);
+	for (int i = 0; i < description->natts; i++)
+	{
+		if (!row.nulls[i] && TupleDescAttr(description, i)->attlen == -1)
+			row.values[i] = PointerGetDatum(PG_DETOAST_DATUM(row.values[i]));
+	}
+	statement->sink->add(statement->state, row);
+	MemoryContextReset(statement->row_memory);
+}
+
+Datum
+HandleSinkTrigger(FunctionCallInfo fcinfo, const Sink *sink)
+{
+	const TriggerData *trigger = (TriggerData *) fcinfo->context;
+	MemoryContext caller = CurrentMemoryContext;
+
+	/* Anyone could attach the function to a table of their own, with other columns. */
+	if (!CALLED_AS_TRIGGER(fcinfo) || !TRIGGER_FIRED_BY_INSERT(trigger->tg_event) ||
+		RelationGetRelid(trigger->tg_relation) != ExtensionRelation(sink->view))
+		ereport(ERROR, (errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
+						errmsg("this function serves only as a trigger on %s", sink->view)));
+
+	if (TRIGGER_FIRED_FOR_ROW(trigger->tg_event))
+		AddRow(CurrentStatement(sink), trigger);
+	else if (TRIGGER_FIRED_BEFORE(trigger->tg_event))
+		StartStatement(sink);
+	else
+	{
+		Statement *statement = CurrentStatement(sink);
+
+		MemoryContextSwitchTo(statement->memory);
+		sink->finish(statement->state);
+		MemoryContextSwitchTo(caller);
+		MemoryContextDelete(statement->memory);
+	}
+	MemoryContextSwitchTo(caller);
+	return PointerGetDatum(TRIGGER_FIRED_FOR_ROW(trigger->tg_event) ? trigger->tg_trigtuple : NULL);
+}

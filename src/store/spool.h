@@ -1,0 +1,27 @@
+/*
+ * A log as the store keeps it: its decompressed bytes, in chunks that are each a zstd frame.
+ *
+ * A new log is read once, into a spool, and all else is done from there. So its hash, its results
+ * and the stored copy agree even if the file grows meanwhile.
+ */
+#ifndef BENCHLOG_SPOOL_H
+#define BENCHLOG_SPOOL_H
+
+#include "input/source.h"
+
+typedef struct Spool Spool;
+
+typedef struct Fingerprint
+{
+	int64 size;
+	Datum hash; /* a bytea, or 0 if the log could not be read */
+} Fingerprint;
+
+extern Spool *NewSpool(void);
+extern Fingerprint FillSpool(Spool *spool, const LogSource *source, Problems *problems);
+extern LogSource SpooledLog(Spool *spool);
+extern LogSource StoredLog(int64 source_id);
+extern bool LogStartsWith(Spool *spool, const LogSource *log, Fingerprint start);
+extern void FreeSpool(Spool *spool);
+
+#endif

@@ -34,6 +34,9 @@ OpenNextLog(LogScan *scan)
 	caller = MemoryContextSwitchTo(scan->source_memory);
 	scan->source = (LogSource){0};
 	scan->is_open = scan->next_source(scan->owner, &scan->source);
+
+	/* A warning cannot take back the rows that came before an archive's checksum. */
+	scan->source.check_first = scan->failure_level < ERROR;
 	if (scan->is_open)
 		OpenLog(scan->reader, &scan->source);
 	MemoryContextSwitchTo(caller);

@@ -128,9 +128,6 @@ NextSource(void *owner, LogSource *source)
 		*source = call->source;
 	else
 		return false;
-
-	/* A warning cannot take back the rows that came before an archive's checksum. */
-	source->check_first = call->scan.failure_level < ERROR;
 	return true;
 }
 

@@ -16,6 +16,10 @@
 #define MAX_MATCH_STEPS 100000000
 #define MATCH_STEPS_PER_BYTE 20
 
+/* What one run may have waiting for its footer or summary. */
+#define MAX_HELD_ROWS 200000
+#define MAX_HELD_MB 64
+
 #define MEGABYTE ((Size) 1024 * 1024)
 
 #endif

@@ -140,17 +140,25 @@ StartMeasuring(Parser *parser)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Brings up to date what the measurements of one record share. */
-static inline void
-PrepareShared(Parser *parser)
+/* A row with the benchmark, parameters, context and labels that the columns now give. */
+Row
+SharedFields(Parser *parser)
 {
 	Measurer *measurer = parser->measurer;
 	Row shared = {measurer->values, measurer->nulls};
-	int step = measurer->step_column;
 
 	if (parser->identity_changed)
 		IdentifyMeasurement(parser, &measurer->path, shared);
 	parser->identity_changed = false;
+	return shared;
+}
+
+/* Brings up to date what the measurements of one record share. */
+static inline void
+PrepareShared(Parser *parser)
+{
+	Row shared = SharedFields(parser);
+	int step = parser->measurer->step_column;
 
 	SetField(shared, LINE_COLUMN,
 			 Int64GetDatum(parser->record_line ? parser->record_line : parser->line), false);
@@ -163,7 +171,8 @@ PrepareShared(Parser *parser)
 static inline Row
 QueueMeasurement(Parser *parser, const Metric *metric, double value, bool isnull)
 {
-	Row row = QueueRow(&parser->queue, parser->measurer->values, parser->measurer->nulls);
+	Row row = QueueRow(parser->is_holding ? &parser->held : &parser->queue,
+					   parser->measurer->values, parser->measurer->nulls);
 
 	SetField(row, MEASURED_METRIC, metric->name, false);
 	SetField(row, MEASURED_VALUE, Float8GetDatum(ToBaseUnit(&metric->scale.unit, value)), isnull);

@@ -47,6 +47,7 @@ extern void EmitFigure(Parser *parser, const Figure *figure);
 extern struct Measurer *NewMeasurer(const Format *format);
 extern bool MeasurementsNeed(const Column *column, const bool *wanted_output);
 extern void StartMeasuring(Parser *parser);
+extern Row SharedFields(Parser *parser);
 extern void MeasureRecord(Parser *parser);
 
 #endif

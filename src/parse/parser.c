@@ -12,7 +12,7 @@
 #include "compat.h"
 #include "input/input_limits.h"
 #include "input/server_text.h"
-#include "parse/measurements.h"
+#include "parse/held.h"
 #include "parse/names.h"
 #include "parse/times.h"
 #include "parse/to_jsonb.h"
@@ -53,6 +53,7 @@ NewParser(Format *format, bool gives_measurements, const bool *wanted_output)
 		AllocSetContextCreate(CurrentMemoryContext, "benchlog rows", ALLOCSET_DEFAULT_SIZES);
 	parser->measurer = gives_measurements ? NewMeasurer(format) : NULL;
 	InitRowQueue(&parser->queue, gives_measurements ? MEASUREMENT_WIDTH : count);
+	InitRowQueue(&parser->held, MEASUREMENT_WIDTH);
 	return parser;
 }
 
@@ -74,6 +75,8 @@ StartParser(Parser *parser, Log *log)
 	parser->run = 0;
 	parser->run_is_new = parser->identity_changed = true;
 	parser->queue.count = parser->queue.fetched = 0;
+	parser->held.count = 0;
+	parser->is_holding = false;
 	parser->json_rule = NULL;
 	parser->documents = 0;
 	parser->finished = false;
@@ -101,17 +104,17 @@ TidyParser(Parser *parser)
 	MemoryContext used = parser->arena;
 	MemoryContext caller;
 
-	if (MemoryContextMemAllocated(used, false) < ARENA_SIZE && !MemoIsFull(parser->memo))
+	if (HeldRowsNeedArena(parser) ||
+		(MemoryContextMemAllocated(used, false) < ARENA_SIZE && !MemoIsFull(parser->memo)))
 		return;
 
 	caller = MemoryContextSwitchTo(parser->spare_arena);
 	for (int i = 0; i < parser->format->column_count; i++)
 	{
-		Oid type = parser->format->columns[i].type;
-
-		if (IsSet(parser, i) && (type == TEXTOID || type == JSONBOID || type == FLOAT8ARRAYOID))
+		if (IsSet(parser, i) && IsVarlena(parser->format->columns[i].type))
 			parser->values[i] = datumCopy(parser->values[i], false, -1);
 	}
+	CopyHeldRows(parser);
 	MemoryContextSwitchTo(caller);
 
 	parser->arena = parser->spare_arena;

@@ -61,6 +61,9 @@ struct Parser
 	bool identity_changed;
 	Datum *object_key; /* room for two entries per column */
 	RowQueue queue;
+	RowQueue held; /* see held.h */
+	bool is_holding;
+	bool held_rows_are_new;
 	MemoryContext arena;
 	MemoryContext spare_arena;
 	Memo *memo;
@@ -93,6 +96,12 @@ extern void EmitRecord(Parser *parser);
 extern void ClearRecord(Parser *parser);
 extern void NoteMalformed(Parser *parser);
 extern bool MayBeCutOff(const Match *match, Slice number, int decimals);
+
+static inline bool
+IsVarlena(Oid type)
+{
+	return type == TEXTOID || type == JSONBOID || type == FLOAT8ARRAYOID;
+}
 
 static inline void
 SetColumn(Parser *parser, int column, Datum value, bool isnull)

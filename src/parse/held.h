@@ -1,0 +1,20 @@
+/*
+ * Holds measurements back until a footer or summary says how their run went, or what it was of.
+ *
+ * A format that does this has HoldRows in its start_log hook, and releases the rows at the end of
+ * each run and of the log. Past the limits in input_limits.h they are released as incomplete.
+ */
+#ifndef BENCHLOG_HELD_H
+#define BENCHLOG_HELD_H
+
+#include "parse/measurements.h"
+
+extern void HoldRows(Parser *parser);
+extern void UpdateHeldRows(Parser *parser, MeasurementColumn column);
+extern void ReleaseRows(Parser *parser, Status status);
+
+/* For the parser. */
+extern bool HeldRowsNeedArena(Parser *parser);
+extern void CopyHeldRows(Parser *parser);
+
+#endif

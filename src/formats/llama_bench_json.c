@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "formats/llama_bench.h"
 #include "parse/json_figures.h"
 #include "parse/names.h"
 
@@ -41,12 +42,12 @@ static const struct
 };
 
 /* Flags have changed from booleans to numbers, and use_mmap has become load_mode. */
-static void
-AddSetting(Json *params, Slice key, Slice value)
+void
+AddLlamaSetting(Json *params, Slice key, Slice value)
 {
 	const char *usual = NULL;
 
-	if (SliceIs(key, "load_mode") && SliceIs(value, "none"))
+	if (IsAmong(key, KEYS("load_mode", "lm")) && SliceIs(value, "none"))
 	{
 		key = SliceOf("use_mmap");
 		value = SliceOf("false");
@@ -55,7 +56,7 @@ AddSetting(Json *params, Slice key, Slice value)
 		value = SliceOf(SliceIs(value, "true") ? "1" : "0");
 	for (size_t i = 0; i < lengthof(settings); i++)
 	{
-		if (key.len > 0 && key.data[0] == settings[i].key[0] && SliceIs(key, settings[i].key))
+		if (IsAmong(key, KEYS(settings[i].key, settings[i].name)))
 		{
 			key = SliceOf(settings[i].name);
 			usual = settings[i].usual;
@@ -96,7 +97,7 @@ Params(const Json *test)
 	foreach_json(member, test)
 	{
 		if (member->text.len > 0 && !IsAmong(member->key, not_settings))
-			AddSetting(params, member->key, member->text);
+			AddLlamaSetting(params, member->key, member->text);
 	}
 	return params;
 }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "parse/json_figures.h"
+#include "formats/vllm.h"
 
 static const JsonFigure rates[] = {
 	{"output_throughput", "output_throughput", "tokens/s", .flags = HIGHER_IS_BETTER},
@@ -36,14 +36,13 @@ ChooseKeys(Parser *parser)
 	SkipUnwantedKeys(parser, keys, lengthof(keys));
 }
 
-/* Only totals are recorded, and they vary a little, so a length is rounded to a power of two. */
 static void
 AddLength(Json *params, const char *name, const Json *total, double requests)
 {
-	double length = JsonFloatOr(total, 0) / requests;
+	double length;
 
-	if (length >= 1 && isfinite(length))
-		AppendJson(params, SliceOf(name), NewJsonFloat(exp2(round(log2(length)))));
+	if (ApproximateLength(JsonFloatOr(total, 0), requests, &length))
+		AppendJson(params, SliceOf(name), NewJsonFloat(length));
 }
 
 /* A user's metadata is text. It names an experiment, unless it names a build or a machine. */
@@ -89,7 +88,7 @@ static void
 EmitLatency(Parser *parser, const Json *result, const Json *member)
 {
 	static Regex *regex;
-	Figure figure = {.unit = SliceOf("ms"), .flags = LOWER_IS_BETTER | UNSCORED};
+	Figure figure = {.unit = SliceOf("ms")};
 	Groups key;
 	Slice kind;
 
@@ -98,10 +97,8 @@ EmitLatency(Parser *parser, const Json *result, const Json *member)
 		return;
 	figure.metric = GroupText(&key, 1);
 	kind = GroupText(&key, 3);
+	figure.flags = LatencyFlags(&figure);
 
-	/* A model that answers with one token has no time between tokens, and 0 is printed. */
-	if (figure.value > 0 && IsAmong(figure.metric, KEYS("median_ttft", "median_tpot")))
-		figure.flags = LOWER_IS_BETTER;
 	if (SliceIs(GroupText(&key, 2), "mean") && parser->wanted_output[MEASURED_DETAIL])
 		figure.detail = PickJson(NewJsonObject(), result,
 								 KEYS(psprintf("stddev=std_%.*s_ms", kind.len, kind.data)));

@@ -1,0 +1,209 @@
+/* Go's benchmarks: lines of configuration, and a line of values and units for each run. */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "parse/fields.h"
+#include "parse/to_jsonb.h"
+
+enum
+{
+	GO_BENCHMARK = FIRST_OWN_COLUMN,
+	GO_NAME_PARAMS,
+	GO_CONFIGURATION
+};
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[GO_BENCHMARK] = {"benchmark", TEXTOID, .roles = IS_BENCHMARK},
+	[GO_NAME_PARAMS] = {"name_params", JSONBOID, .roles = IS_PARAM},
+	[GO_CONFIGURATION] = {"configuration", JSONBOID, .roles = IS_CONTEXT},
+	{"pkg", TEXTOID, .roles = IS_PARAM},
+	{"goos", TEXTOID, .roles = IS_PARAM},
+	{"goarch", TEXTOID, .roles = IS_PARAM},
+	{"cpu", TEXTOID, .roles = IS_CONTEXT, .label = "testbed"},
+	{"commit", TEXTOID, .roles = IS_CONTEXT, .label = "commit"},
+};
+
+enum
+{
+	IN_CONFIGURATION = 2,
+	AFTER_NAME = 4 /* the benchmark's own output has come between its name and its figures */
+};
+
+/* Far more than a header has. Each key copies those before it. */
+#define MAX_CONFIGURATION_LINES 100
+
+typedef struct State
+{
+	int configuration_lines;
+} State;
+
+typedef struct ParsedName
+{
+	Datum benchmark;
+	Datum params;
+} ParsedName;
+
+static bool
+IsFreeKey(const Json *params, Slice key)
+{
+	return key.len > 0 && JsonMember(params, SliceToString(key)) == NULL && !SliceIs(key, "pkg") &&
+		   !SliceIs(key, "goos") && !SliceIs(key, "goarch");
+}
+
+/* "BenchmarkSort/n=10/stable-8" is BenchmarkSort/stable, with n and gomaxprocs as parameters. */
+static ParsedName
+ParseName(Parser *parser, Slice printed)
+{
+	Json *params = NewJson(JSON_IS_OBJECT, NO_SLICE);
+	Slice processors = SliceOf("1");
+	StringInfoData benchmark;
+	Slice part, key, value;
+	int64 count;
+
+	if (SplitPair(printed, '-', &key, &value) && ParseInteger(value, &count) && count > 1)
+	{
+		printed = key;
+		processors = value;
+	}
+	AppendJson(params, SliceOf("gomaxprocs"), NewJsonScalar(processors));
+
+	initStringInfo(&benchmark);
+	while (NextField(&printed, '/', &part))
+	{
+		value = part;
+		if (benchmark.len > 0 && SliceHas(part, "=") && NextField(&value, '=', &key) &&
+			IsFreeKey(params, key))
+			AppendJson(params, key,
+					   ParseInteger(value, &count) ? NewJsonScalar(value) :
+													 NewJson(JSON_IS_STRING, value));
+		else
+			appendStringInfo(&benchmark, "%s%.*s", benchmark.len ? "/" : "", part.len, part.data);
+	}
+	return (ParsedName){InternText(parser, SliceOf(benchmark.data)),
+						InternValue(parser, JsonGetDatum(params))};
+}
+
+static void
+ReadName(Parser *parser, const Match *match)
+{
+	Slice printed = Captured(match, 1);
+	bool found;
+	ParsedName *name = Recall(parser->memo, columns, printed, sizeof(ParsedName), &found);
+
+	if (!found)
+		*name = ParseName(parser, printed);
+	if (name->benchmark != parser->values[GO_BENCHMARK] ||
+		name->params != parser->values[GO_NAME_PARAMS])
+	{
+		SetColumn(parser, GO_BENCHMARK, name->benchmark, false);
+		SetColumn(parser, GO_NAME_PARAMS, name->params, false);
+	}
+}
+
+static Figure
+DescribeUnit(Slice unit)
+{
+	if (SliceIs(unit, "ns/op"))
+		return (Figure){SliceOf("time"), unit, .flags = LOWER_IS_BETTER};
+	if (SliceIs(unit, "MB/s"))
+		return (Figure){SliceOf("throughput"), unit, .flags = HIGHER_IS_BETTER | UNSCORED};
+	if (SliceIs(unit, "B/op"))
+		return (Figure){SliceOf("memory"), unit, .flags = LOWER_IS_BETTER | UNSCORED};
+	if (SliceIs(unit, "allocs/op"))
+		return (Figure){SliceOf("allocations"), unit, .flags = LOWER_IS_BETTER | UNSCORED};
+	return (Figure){unit, .unit = unit};
+}
+
+/* An unknown unit that ends the log may be the start of another. */
+static void
+ReadFigures(Parser *parser, const Match *match)
+{
+	Slice rest = AfterMatch(match);
+	Slice number, unit;
+
+	while (NextWord(&rest, &number))
+	{
+		bool has_unit = NextWord(&rest, &unit);
+		Figure figure = DescribeUnit(unit);
+
+		if (!has_unit || !ParseFloat(number, &figure.value) ||
+			(match->stops_short && SliceEnd(unit) == SliceEnd(match->line) && figure.flags == 0))
+		{
+			NoteMalformed(parser);
+			return;
+		}
+		EmitFigure(parser, &figure);
+	}
+}
+
+static void
+ReadResult(Parser *parser, const Match *match)
+{
+	ReadName(parser, match);
+	ReadFigures(parser, match);
+}
+
+static void
+ReadFailure(Parser *parser, const Match *match)
+{
+	if (match->stops_short)
+		return;
+	if (Captured(match, 1).data)
+		ReadName(parser, match);
+	EmitFailure(parser, DescribeUnit(SliceOf("ns/op")));
+}
+
+static void
+StartConfiguration(Parser *parser, const Match *match)
+{
+	if (parser->scope != IN_CONFIGURATION)
+		StartRun(parser);
+	parser->scope = IN_CONFIGURATION;
+}
+
+static void
+ReadConfiguration(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+
+	if (state->configuration_lines++ < MAX_CONFIGURATION_LINES)
+		SetMember(parser, GO_CONFIGURATION, Captured(match, 1), AfterMatch(match));
+	else
+	{
+		SetNull(parser, GO_CONFIGURATION);
+		state->configuration_lines = 0;
+		ReadConfiguration(parser, match);
+	}
+}
+
+/* The name is captured by looking ahead, which leaves the keyword outside every group. */
+#define NAME WORD_START "(?=(\\S{9,1000}+))Benchmark(?![a-z])\\S{0,1000}+"
+#define ITERATIONS "\\h++\\d++\\h++(?=" NUMBER "(?:\\h|$))"
+
+static const Rule rules[] = {
+	{NAME ITERATIONS, .enters = FIRST_SCOPE, .hook = ReadResult},
+	{"--- FAIL: " NAME, .enters = FIRST_SCOPE, .hook = ReadFailure},
+	{NAME " *+\\t", .enters = AFTER_NAME, .hook = ReadName},
+	{"(?<![^\\s:\\]])\\d++\\t *+(?=" NUMBER " \\S++(?:\\t|$))", .within = AFTER_NAME,
+	 .enters = FIRST_SCOPE, .hook = ReadFigures},
+	{LINE_START "()??panic: ", .within = AFTER_NAME, .enters = FIRST_SCOPE, .hook = ReadFailure},
+	{WORD_START "(?:goos: (?<goos>\\w++)|goarch: (?<goarch>\\w++)|pkg: (?<pkg>\\S{1,500}+))$",
+	 .hook = StartConfiguration},
+	{LINE_START "commit: (?<commit>[0-9a-f]{7,64}+)$", .action = RULE_SET},
+	{LINE_START "cpu: (?<cpu>.+)", .within = IN_CONFIGURATION},
+	{LINE_START "(?!warning|error|panic|fatal|debug|info)([a-z][a-z\\d_-]{0,50}+): ",
+	 .within = IN_CONFIGURATION, .hook = ReadConfiguration},
+};
+
+Format go_bench_format = {
+	.name = "go_bench",
+	.description = "Go benchmarks: time, throughput and allocations per operation",
+	.signatures = {"Benchmark[^\\sa-z]\\S{0,1000}+(?: *+\\t *+\\d++\\t|" ITERATIONS NUMBER
+				   " \\S++/)",
+				   "--- FAIL: Benchmark", "goarch: \\w++$"},
+	COLUMNS(columns),
+	RULES(rules),
+	.state_size = sizeof(State),
+};

@@ -1,0 +1,230 @@
+/* Google Benchmark's console table. */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "input/server_text.h"
+#include "parse/fields.h"
+#include "parse/held.h"
+#include "parse/table.h"
+
+enum
+{
+	GOOGLE_NAME = FIRST_OWN_COLUMN,
+	GOOGLE_TIME,
+	GOOGLE_EXECUTABLE,
+	GOOGLE_LAST_DATE,
+	GOOGLE_REPEATED /* the benchmark whose statistics are being listed */
+};
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[GOOGLE_NAME] = {"name", TEXTOID, .roles = IS_BENCHMARK},
+	[GOOGLE_TIME] = {"time", TIMESTAMPTZOID, .roles = IS_TIME},
+	[GOOGLE_EXECUTABLE] = {"executable", TEXTOID, .roles = IS_CONTEXT},
+	[GOOGLE_LAST_DATE] = {"date", .type = TIMESTAMPTZOID},
+	[GOOGLE_REPEATED] = {"repeated", .type = TEXTOID},
+	{"num_cpus", INT4OID, .roles = IS_CONTEXT},
+	{"mhz_per_cpu", FLOAT8OID, .roles = IS_CONTEXT},
+};
+
+#define AFTER_DATE 2
+
+typedef struct State
+{
+	Header counters; /* if they have columns of their own */
+	int repetitions;
+	int64 mean_iterations;
+} State;
+
+/* Takes a number with a scale and a unit, as in 1.5Mi/s. Bytes were binary before they had the i.
+ */
+static bool
+EmitCounter(Parser *parser, Slice name, Slice printed)
+{
+	static const char scales[] = "fpnum kMGTP";
+	static Regex *regex;
+	bool is_bytes = SliceIs(name, "bytes_per_second");
+	Figure figure = {.metric = name};
+	Groups groups;
+	Slice scale;
+
+	if (!MatchConstant(&regex, "\\A(" NUMBER ")(?:([fpnumkKMGTP])(i)?)?B?(/s|s|)\\z", printed,
+					   &groups) ||
+		!ParseFloat(GroupText(&groups, 1), &figure.value))
+		return false;
+	scale = GroupText(&groups, 2);
+	if (scale.data)
+	{
+		int power = scale.data[0] == 'K' ? 1 : (int) (strchr(scales, scale.data[0]) - scales) - 5;
+		double factor = pow(is_bytes || GroupText(&groups, 3).data ? 1024 : 1000, abs(power));
+
+		figure.value = power > 0 ? figure.value * factor : figure.value / factor;
+	}
+	if (is_bytes || SliceIs(name, "items_per_second"))
+	{
+		figure.unit = SliceOf(is_bytes ? "B/s" : "items/s");
+		figure.flags = HIGHER_IS_BETTER | UNSCORED;
+	}
+	EmitFigure(parser, &figure);
+	return true;
+}
+
+/* What is not a counter is the start of the label. Versions before 1.5 name neither rate. */
+static void
+ReadCounters(Parser *parser, const Match *match)
+{
+	const Cells *names = &((State *) parser->state)->counters.names;
+	Slice rest = AfterMatch(match);
+	Slice word, name;
+
+	for (int i = 0; NextWord(&rest, &word); i++)
+	{
+		if (match->stops_short && SliceEnd(word) == SliceEnd(match->line) &&
+			!SliceEndsWith(word, "/s"))
+		{
+			NoteMalformed(parser);
+			return;
+		}
+		if (i < names->count)
+			name = names->cells[i];
+		else if (SliceStartsWith(rest, " items/s"))
+			name = SliceOf("items_per_second");
+		else if (!SplitPair(word, '=', &name, &word))
+			name = SliceEndsWith(word, "B/s") ? SliceOf("bytes_per_second") : NO_SLICE;
+		if (name.data == NULL || !EmitCounter(parser, name, word))
+			return;
+	}
+}
+
+static Slice
+NameBefore(const Match *match)
+{
+	return TrimSlice(WithoutPrefixes(SliceBetween(match->line.data, Captured(match, 0).data)));
+}
+
+/*
+ * Repetitions are followed by x_mean and other statistics, which all have one number of iterations.
+ * The mean stands in for repetitions that were not shown. It is held until the next row tells
+ * whether it is one, since a benchmark may itself be called x_mean.
+ */
+static bool
+IsStatistic(Parser *parser, Slice name, int64 iterations)
+{
+	State *state = parser->state;
+	Slice base = {name.data, name.len - (int) strlen("_mean")};
+
+	if (IsSet(parser, GOOGLE_REPEATED))
+	{
+		Slice repeated = DatumGetSlice(parser->values[GOOGLE_REPEATED]);
+
+		if (iterations == state->mean_iterations && name.len > repeated.len &&
+			name.data[repeated.len] == '_' && !SliceEndsWith(name, "_mean") &&
+			SlicesEqual((Slice){name.data, repeated.len}, repeated))
+		{
+			SetColumn(parser, GOOGLE_NAME, parser->values[GOOGLE_REPEATED], false);
+			UpdateHeldRows(parser, MEASURED_BENCHMARK);
+			state->repetitions = 0;
+			return true;
+		}
+		SetNull(parser, GOOGLE_REPEATED);
+	}
+
+	ReleaseRows(parser, RESULT_OK);
+	if (!SliceEndsWith(name, "_mean"))
+		return false;
+	SetText(parser, GOOGLE_REPEATED, base);
+	state->mean_iterations = iterations;
+	return state->repetitions > 1 && SlicesEqual(base, DatumGetSlice(parser->values[GOOGLE_NAME]));
+}
+
+static void
+ReadRow(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	Slice name = NameBefore(match);
+	int64 iterations;
+
+	if (MayBeCutOff(match, Captured(match, 5), 0) && IsSet(parser, GOOGLE_REPEATED))
+		iterations = state->mean_iterations;
+	else
+		ParseInteger(Captured(match, 5), &iterations);
+	if (name.len == 0 || IsStatistic(parser, name, iterations))
+		return;
+	if (state->repetitions > 0 && SlicesEqual(name, DatumGetSlice(parser->values[GOOGLE_NAME])))
+		state->repetitions = 2;
+	else
+	{
+		state->repetitions = 1;
+		SetText(parser, GOOGLE_NAME, name);
+	}
+	EmitPrinted(parser, match, Captured(match, 1),
+				(Figure){SliceOf("real_time"), Captured(match, 2), .flags = LOWER_IS_BETTER});
+	EmitPrinted(
+		parser, match, Captured(match, 3),
+		(Figure){SliceOf("cpu_time"), Captured(match, 4), .flags = LOWER_IS_BETTER | UNSCORED});
+	ReadCounters(parser, match);
+}
+
+static void
+FinishRows(Parser *parser)
+{
+	ReleaseRows(parser, RESULT_OK);
+}
+
+static void
+ReadError(Parser *parser, const Match *match)
+{
+	SetText(parser, GOOGLE_NAME, NameBefore(match));
+	EmitFailure(parser, (Figure){SliceOf("real_time"), SliceOf("s"), .flags = LOWER_IS_BETTER});
+	FinishRows(parser);
+}
+
+/* With counters in columns, one run prints a header whenever they change. */
+static void
+ReadColumns(Parser *parser, const Match *match)
+{
+	Header *counters = &((State *) parser->state)->counters;
+	bool was_tabular = counters->names.count > 0;
+
+	ReadHeader(AfterMatch(match), BLANKS, counters);
+	if (!was_tabular && counters->names.count == 0)
+		StartRun(parser);
+}
+
+static void
+ReadMachine(Parser *parser, const Match *match)
+{
+	bool has_date = parser->scope == AFTER_DATE;
+
+	SetColumn(parser, GOOGLE_TIME, parser->values[GOOGLE_LAST_DATE],
+			  !has_date || !IsSet(parser, GOOGLE_LAST_DATE));
+	if (!has_date)
+		SetNull(parser, GOOGLE_EXECUTABLE);
+	parser->scope = FIRST_SCOPE;
+}
+
+#define TIME "(\\d[\\d.e+-]*+) ([num]?s)"
+#define HEADER "Benchmark +Time +CPU +Iterations"
+
+static const Rule rules[] = {
+	{" " TIME " ++" TIME " ++(\\d++)(?!\\S)", .hook = ReadRow},
+	{HEADER "(?: UserCounters\\.\\.\\.)?", .hook = ReadColumns},
+	{" ERROR OCCURRED: '", .hook = ReadError},
+	{"Run on \\((?<num_cpus>\\d++) X (?<mhz_per_cpu>[\\d.]++) MHz", .starts_run = true,
+	 .hook = ReadMachine},
+	{"Running (?<executable>\\S{1,500}+)$", .within = AFTER_DATE},
+	{"(?<date>\\d{4}-\\d\\d-\\d\\d(?:T[\\d:]{8}[-+]\\d\\d:\\d\\d| [\\d:]{8}))$",
+	 .enters = AFTER_DATE},
+};
+
+Format google_benchmark_console_format = {
+	.name = "google_benchmark_console",
+	.description = "Google Benchmark's console table: times and counters",
+	.signatures = {HEADER},
+	COLUMNS(columns),
+	RULES(rules),
+	.state_size = sizeof(State),
+	.start_log = HoldRows,
+	.finish_log = FinishRows,
+};

@@ -1,0 +1,273 @@
+/* pgbench: progress lines, and then a summary that says what was run. */
+#include "postgres.h"
+
+#include "parse/fields.h"
+#include "parse/held.h"
+
+enum
+{
+	PGBENCH_SCRIPT = FIRST_OWN_COLUMN,
+	PGBENCH_SETTINGS,
+	PGBENCH_LENGTH,
+	PGBENCH_FEATURES,
+	PGBENCH_VERSION,
+	PGBENCH_SERVER_VERSION,
+	PGBENCH_STATEMENT,
+	PGBENCH_SECOND,
+	PGBENCH_TPS,
+	PGBENCH_INTERVAL_TPS,
+	PGBENCH_INTERVAL_LATENCY,
+	PGBENCH_FAILED
+};
+
+#define TIME FLOAT8OID, LOWER_IS_BETTER | UNSCORED, .unit = "ms"
+#define RATE(flags) FLOAT8OID, HIGHER_IS_BETTER | (flags), .unit = "transactions/s"
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[PGBENCH_SCRIPT] = {"script", TEXTOID, .roles = IS_BENCHMARK},
+	[PGBENCH_SETTINGS] = {"settings", JSONBOID, .roles = IS_PARAM},
+	[PGBENCH_LENGTH] = {"length", JSONBOID, .roles = IS_PARAM},
+	[PGBENCH_FEATURES] = {"features", JSONBOID, .roles = IS_PARAM},
+	[PGBENCH_VERSION] = {"version", TEXTOID, .roles = IS_CONTEXT},
+	[PGBENCH_SERVER_VERSION] = {"server_version", TEXTOID, .roles = IS_CONTEXT},
+	[PGBENCH_STATEMENT] = {"statement", TEXTOID, .roles = IS_CONTEXT | PER_RECORD},
+	[PGBENCH_SECOND] = {"second", INT8OID, .roles = IS_STEP},
+	[PGBENCH_TPS] = {"tps", RATE(0)},
+	[PGBENCH_INTERVAL_TPS] = {"interval_tps", RATE(UNSCORED)},
+	[PGBENCH_INTERVAL_LATENCY] = {"interval_latency", TIME},
+	[PGBENCH_FAILED] = {"failed_transactions", FLOAT8OID, .roles = LOWER_IS_BETTER | UNSCORED},
+	{"tps_including_connections", RATE(UNSCORED)},
+	{"latency", TIME},
+	{"latency_stddev", TIME},
+	{"schedule_lag", TIME},
+	{"initial_connection_time", TIME},
+	{"connection_time", TIME},
+};
+
+#define IN_STATEMENTS 2
+
+typedef struct State
+{
+	bool has_tps;
+	bool aborted;
+	double unaccounted; /* transactions that were asked for, and neither done, failed nor skipped */
+	int64 last_second;
+	int script;
+	int statement;
+} State;
+
+static void
+FinishRun(Parser *parser)
+{
+	State *state = parser->state;
+	bool failed = state->aborted || (state->has_tps && state->unaccounted > 0);
+
+	if (state->aborted && parser->held.count == 0)
+		EmitFailure(parser,
+					(Figure){SliceOf("tps"), SliceOf("transactions/s"), .flags = HIGHER_IS_BETTER});
+	UpdateHeldRows(parser, MEASURED_BENCHMARK);
+	UpdateHeldRows(parser, MEASURED_PARAMS);
+	ReleaseRows(parser, failed ? RESULT_FAILED : state->has_tps ? RESULT_OK : RESULT_INCOMPLETE);
+	*state = (State){0};
+	SetNull(parser, PGBENCH_FEATURES);
+	StartRun(parser);
+	parser->scope = FIRST_SCOPE;
+}
+
+/* People trim repeated lines, so any may begin a run, and the earlier settings then hold. */
+static void
+JoinRun(Parser *parser, const Match *match)
+{
+	if (((State *) parser->state)->has_tps)
+		FinishRun(parser);
+}
+
+static void
+ClearSettings(Parser *parser)
+{
+	for (int column = PGBENCH_SCRIPT; column <= PGBENCH_LENGTH; column++)
+		SetNull(parser, column);
+}
+
+static void
+ReadBanner(Parser *parser, const Match *match)
+{
+	FinishRun(parser);
+	SetText(parser, PGBENCH_VERSION, Captured(match, 1));
+	SetText(parser, PGBENCH_SERVER_VERSION, Captured(match, Captured(match, 2).data ? 2 : 1));
+}
+
+/* An interval in which nothing finished has no latency. */
+static void
+ReadProgress(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	int64 second = IntegerAt(parser, PGBENCH_SECOND);
+
+	if (state->has_tps || second < state->last_second)
+		FinishRun(parser);
+	if (state->last_second == 0)
+		ClearSettings(parser);
+	state->last_second = second;
+	if (FloatAt(parser, PGBENCH_INTERVAL_TPS) == 0)
+		SetNull(parser, PGBENCH_INTERVAL_LATENCY);
+}
+
+static void
+ReadScript(Parser *parser, const Match *match)
+{
+	JoinRun(parser, match);
+	ClearSettings(parser);
+	SetText(parser, PGBENCH_SCRIPT, Captured(match, 1));
+}
+
+/* The tag is the column. A duration replaces a number of transactions, and the reverse. */
+static void
+ReadSetting(Parser *parser, const Match *match)
+{
+	JoinRun(parser, match);
+	if (match->rule->tag == PGBENCH_LENGTH)
+		SetNull(parser, PGBENCH_LENGTH);
+	SetMember(parser, match->rule->tag, ReadLabel(parser, Captured(match, 1)).name,
+			  Captured(match, 2));
+}
+
+/* The message about an abort goes to stderr, so these counts may be all that shows it. */
+static void
+ReadProcessed(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	double done = 0, wanted = 0;
+
+	JoinRun(parser, match);
+	ParseFloat(Captured(match, 1), &done);
+	ParseFloat(Captured(match, 2), &wanted);
+	state->unaccounted = wanted - done;
+	state->aborted |= done == 0;
+}
+
+static void
+ReadUnprocessed(Parser *parser, const Match *match)
+{
+	double count = 0;
+
+	ParseFloat(Captured(match, 1), &count);
+	((State *) parser->state)->unaccounted -= count;
+}
+
+static void
+NoteRateLimit(Parser *parser, const Match *match)
+{
+	SetMember(parser, PGBENCH_FEATURES, SliceOf("rate"), SliceOf("limited"));
+}
+
+static void
+ReadTps(Parser *parser, const Match *match)
+{
+	JoinRun(parser, match);
+	((State *) parser->state)->has_tps = true;
+	if (Captured(match, 2).data)
+		SetMember(parser, PGBENCH_FEATURES, SliceOf("connect"), SliceOf("per transaction"));
+}
+
+/* A client's message comes before its summary, and the last word after it. */
+static void
+NoteAbort(Parser *parser, const Match *match)
+{
+	if (match->rule->tag)
+		JoinRun(parser, match);
+	((State *) parser->state)->aborted = true;
+}
+
+/* With several scripts, the mix is what was measured. */
+static void
+StartScript(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+
+	state->statement = 0;
+	SetMember(parser, PGBENCH_FEATURES, SliceOf(psprintf("script_%d", ++state->script)),
+			  AfterMatch(match));
+}
+
+static void
+ReadWeight(Parser *parser, const Match *match)
+{
+	SetMember(parser, PGBENCH_FEATURES,
+			  SliceOf(psprintf("weight_%d", ((State *) parser->state)->script)),
+			  Captured(match, 1));
+}
+
+/* A figure of one script, or of one statement. The tag is its direction. */
+static void
+ReadPart(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	bool is_rate = match->rule->tag == HIGHER_IS_BETTER;
+	const char *script = state->script ? psprintf("script_%d_", state->script) : "";
+	const char *statement =
+		IsSet(parser, PGBENCH_STATEMENT) ? psprintf("statement_%d_", ++state->statement) : "";
+
+	EmitPrinted(
+		parser, match, Captured(match, 1),
+		(Figure){SliceOf(psprintf("%s%s%s", script, statement, is_rate ? "tps" : "latency")),
+				 SliceOf(is_rate ? "transactions/s" : "ms"), .flags = match->rule->tag | UNSCORED});
+	ClearRecord(parser);
+}
+
+#define FIGURE(name, after) MUST_FOLLOW("(?<" name ">" NUMBER ")" after)
+#define PROGRESS "progress: (?<second>\\d++)\\.\\d++ s, "
+#define SETTING(column) .hook = ReadSetting, .tag = (column)
+
+static const Rule rules[] = {
+	{PROGRESS FIGURE("interval_tps", " tps, lat (?<interval_latency>" NUMBER ") ms"), RULE_EMIT,
+	 .hook = ReadProgress},
+	{"pgbench \\((\\d[\\w.]*+)(?:.{0,100}?, server (\\d[\\w.]*+))?", .hook = ReadBanner},
+	{"transaction type: (?|<builtin: ([^>]{1,100})>|(.+))", .hook = ReadScript},
+	{"(?=(scaling factor))scaling factor: (\\d++)$", SETTING(PGBENCH_SETTINGS)},
+	{"(?=(query mode))query mode: (\\w++)$", SETTING(PGBENCH_SETTINGS)},
+	{"partition (method): (\\w++)$", SETTING(PGBENCH_SETTINGS)},
+	{"number of (clients|threads): (\\d++)$", SETTING(PGBENCH_SETTINGS)},
+	{"maximum number of (tries): (?!1$)(\\d++)$", SETTING(PGBENCH_SETTINGS)},
+	{"(?=(duration))duration: (\\d++) s$", SETTING(PGBENCH_LENGTH)},
+	{"number of (transactions per client): (\\d++)$", SETTING(PGBENCH_LENGTH)},
+	{"(?<!- )number of transactions actually processed: (\\d++)(?:/(\\d++))?",
+	 .hook = ReadProcessed},
+	{"(?<!- )number of failed transactions: (?<failed_transactions>\\d++) ", RULE_EMIT,
+	 .hook = ReadUnprocessed},
+	{"(?<!- )number of transactions skipped: (\\d++) ", .hook = ReadUnprocessed},
+	{"(?<! - )latency average ?[=:] " FIGURE("latency", " ms"), RULE_EMIT, .hook = JoinRun},
+	{"(?<! - )latency stddev ?[=:] " FIGURE("latency_stddev", " ms"), .action = RULE_EMIT},
+	{"rate limit schedule lag: avg " FIGURE("schedule_lag", " \\("), RULE_EMIT,
+	 .hook = NoteRateLimit},
+	{"initial connection time = " FIGURE("initial_connection_time", " ms"), .action = RULE_EMIT},
+	{"average connection time = " FIGURE("connection_time", " ms"), .action = RULE_EMIT},
+	{"tps = (?<tps_including_connections>" NUMBER ") \\(including connections", RULE_EMIT,
+	 .hook = JoinRun},
+	{"\\d transactions \\([\\d.]++% of total, tps = (" NUMBER ")\\)", .hook = ReadPart,
+	 .tag = HIGHER_IS_BETTER},
+	{WORD_START "tps = " FIGURE("tps", " \\((?:without|excluding|(including re))"), RULE_EMIT,
+	 .hook = ReadTps},
+	{"SQL script \\d++: ", .enters = FIRST_SCOPE, .hook = StartScript},
+	{" - weight: (\\d++) ", .hook = ReadWeight},
+	{" - latency average = (" NUMBER ") ms", .hook = ReadPart, .tag = LOWER_IS_BETTER},
+	{"statement latencies in milliseconds", .enters = IN_STATEMENTS},
+	{"[Cc]lient \\d++ (?:script \\d++ )?aborted (?:in|while)", .hook = NoteAbort, .tag = true},
+	{"Run was aborted; the above", .hook = NoteAbort},
+	{LINE_START "(?<=\\t|  )(\\d++\\.\\d{3,6}+)(?:\\t|(?: ++\\d++){0,2}+  )\\h*+(?<statement>.+)",
+	 .within = IN_STATEMENTS, .hook = ReadPart, .tag = LOWER_IS_BETTER},
+};
+
+Format pgbench_format = {
+	.name = "pgbench",
+	.description = "pgbench: transactions per second and latency",
+	.signatures = {"number of transactions actually processed: ", PROGRESS "[\\d.]++ tps, lat ",
+				   "\\d \\((?:in|ex)cluding connections establishing",
+				   "\\d \\(without initial connection time", "pgbench \\(\\d"},
+	COLUMNS(columns),
+	RULES(rules),
+	.state_size = sizeof(State),
+	.start_log = HoldRows,
+	.finish_log = FinishRun,
+};

@@ -1,0 +1,171 @@
+/* Criterion.rs: a name, and estimates of time and throughput with their confidence intervals. */
+#include "postgres.h"
+
+#include "parse/fields.h"
+#include "parse/units.h"
+
+enum
+{
+	CRITERION_NAME = FIRST_OWN_COLUMN,
+	CRITERION_RUNNING
+};
+
+static const Column columns[] = {
+	COMMON_COLUMNS,
+	[CRITERION_NAME] = {"name", TEXTOID, .roles = IS_BENCHMARK},
+	[CRITERION_RUNNING] = {"running", .type = TEXTOID},
+};
+
+/* What the last line of progress said, or that a time has just been read. */
+enum
+{
+	MEASURING = 2,
+	ANALYZING = 4,
+	AFTER_TIME = 8
+};
+
+/* A name is padded to this width. A longer one has a line of its own. */
+#define NAME_WIDTH 24
+
+typedef struct State
+{
+	char previous[512];
+	int previous_len;
+	int64 progress_line;
+} State;
+
+static void
+RememberLine(Parser *parser, Slice line)
+{
+	State *state = parser->state;
+
+	while (line.len > 0 && (line.data[line.len - 1] == '\n' || line.data[line.len - 1] == '\r'))
+		line.len--;
+	if (line.len > 0 && line.len <= (int) sizeof(state->previous) &&
+		state->progress_line != parser->line)
+	{
+		memcpy(state->previous, line.data, line.len);
+		state->previous_len = line.len;
+	}
+	state->progress_line = 0;
+}
+
+/* Whether the line starts with a prefix like this one, which may show another time. */
+static bool
+HasPrefixLike(Slice line, Slice prefix)
+{
+	for (int i = 0; i < prefix.len; i++)
+	{
+		if (i == line.len ||
+			(line.data[i] != prefix.data[i] && !(IsDigit(line.data[i]) && IsDigit(prefix.data[i]))))
+			return false;
+	}
+	return true;
+}
+
+/* A name can look like a prefix, as "[fast] sort" does, so the padding shows where it starts. */
+static void
+NameBenchmark(Parser *parser, Slice before_time)
+{
+	const State *state = parser->state;
+	Slice prefix = {before_time.data, Max(before_time.len - NAME_WIDTH, 0)};
+	Slice previous = {state->previous, state->previous_len};
+	Slice name = TrimSlice(SliceBetween(SliceEnd(prefix), SliceEnd(before_time)));
+
+	if (name.len > 0 && WithoutPrefixes(before_time).data < SliceEnd(prefix) &&
+		!IsBlank(SliceEnd(prefix)[-1]))
+		name = WithoutPrefixes(before_time);
+	else if (name.len == 0 && parser->scope == ANALYZING)
+	{
+		SetColumn(parser, CRITERION_NAME, parser->values[CRITERION_RUNNING], false);
+		return;
+	}
+	else if (name.len == 0)
+		name = HasPrefixLike(previous, prefix) ?
+				   (Slice){previous.data + prefix.len, previous.len - prefix.len} :
+				   WithoutPrefixes(previous);
+	SetFromText(parser, CRITERION_NAME, name);
+}
+
+/* Each number has its own unit, so the bounds are brought to that of the estimate. */
+static void
+AddBound(Json *detail, const char *key, const Match *match, int group)
+{
+	Unit own, wanted;
+	double value;
+
+	if (SlicesEqual(Captured(match, group + 1), Captured(match, 4)))
+		AddPrintedDetail(detail, SliceOf(key), Captured(match, group));
+	else if (detail && ParseFloat(Captured(match, group), &value))
+	{
+		own = ParseUnit(Captured(match, group + 1));
+		wanted = ParseUnit(Captured(match, 4));
+		AppendJson(detail, SliceOf(key),
+				   NewJsonFloat(ToBaseUnit(&own, value) / ToBaseUnit(&wanted, 1)));
+	}
+}
+
+static void
+EmitEstimate(Parser *parser, const Match *match, const char *metric, int flags)
+{
+	Json *detail = NewDetail(parser);
+
+	AddBound(detail, "lower", match, 1);
+	AddBound(detail, "upper", match, 5);
+	EmitPrinted(parser, match, Captured(match, 3),
+				(Figure){SliceOf(metric), Captured(match, 4), flags, .detail = detail});
+}
+
+static void
+ReadTime(Parser *parser, const Match *match)
+{
+	NameBenchmark(parser, SliceBetween(match->line.data, Captured(match, 0).data));
+	EmitEstimate(parser, match, "time", LOWER_IS_BETTER);
+	parser->scope = AFTER_TIME;
+}
+
+static void
+ReadThroughput(Parser *parser, const Match *match)
+{
+	EmitEstimate(parser, match, "throughput", HIGHER_IS_BETTER | UNSCORED);
+}
+
+static void
+ReadProgress(Parser *parser, const Match *match)
+{
+	((State *) parser->state)->progress_line = parser->line;
+	parser->scope = Captured(match, 2).data ? ANALYZING : MEASURING;
+}
+
+static void
+ReadPanic(Parser *parser, const Match *match)
+{
+	SetColumn(parser, CRITERION_NAME, parser->values[CRITERION_RUNNING], false);
+	EmitFailure(parser, (Figure){SliceOf("time"), SliceOf("s"), .flags = LOWER_IS_BETTER});
+}
+
+/* The changes that follow a result are in percent, and have signs. */
+#define QUANTITY "(\\d[\\d.]*+) ++([^\\s\\]%]{1,20}+)"
+#define INTERVAL "(?![\\d.]++%)(?=\\d)" MUST_FOLLOW(QUANTITY " ++" QUANTITY " ++" QUANTITY "\\]")
+#define STAGE ": (?:Warming up for|Collecting \\d|(Analyzing))"
+
+static const Rule rules[] = {
+	{"time:   \\[" INTERVAL, .hook = ReadTime},
+	{"thrpt:  \\[ *+" INTERVAL, .within = AFTER_TIME, .enters = FIRST_SCOPE,
+	 .hook = ReadThroughput},
+	{"Benchmarking (?<running>.{1,200}?)(?:" STAGE "|$)", .hook = ReadProgress},
+	{"     Running \\S", .starts_run = true},
+	{"Gnuplot not found", .starts_run = true},
+	{"thread 'main'.{0,20} panicked at ", .within = MEASURING, .enters = FIRST_SCOPE,
+	 .hook = ReadPanic},
+};
+
+Format rust_criterion_format = {
+	.name = "rust_criterion",
+	.description = "Criterion.rs: estimates of time and throughput",
+	.signatures = {"time:   \\[" QUANTITY " ", ": Warming up for \\d"},
+	COLUMNS(columns),
+	RULES(rules),
+	.state_size = sizeof(State),
+	.every_line = RememberLine,
+};

@@ -12,7 +12,7 @@
 	"model=(?<model>[^,]+), test=(?<test>\\w+), device=(?<device>[^,]+), (?:bs=(?:None|(?<bs>[^,]+)), )?" \
 	"(?:extra_args=(?:\\[\\]|(?<extra_args>.+))?, )?metric="
 #define CPU_KEY "(?<model>.+)-(?<test>train|eval)_"
-#define KEY_PATTERN "(?J)\\A(?:" NIGHTLY_KEY "|" SETTINGS_KEY "|" CPU_KEY ")(?<metric>\\w+)\\z"
+#define KEY_PATTERN "(?J)\\A(?:" NIGHTLY_KEY "|" SETTINGS_KEY "|" CPU_KEY ")(?=\\w+\\z)"
 
 /* TorchBench says GB, and divides by 2^30. */
 static const JsonFigure metrics[] = {
@@ -30,7 +30,8 @@ static const JsonFigure metrics[] = {
 	{"v3_score", "v3_score", .flags = HIGHER_IS_BETTER | UNSCORED},
 };
 
-/* Sets the benchmark and parameters, and returns the metric. Other keys are metrics as they are. */
+/* Sets the benchmark and parameters, and returns the part of the key that comes before the metric.
+ */
 static Slice
 ReadKey(Parser *parser, const Json *userbenchmark, Slice key)
 {
@@ -48,27 +49,24 @@ ReadKey(Parser *parser, const Json *userbenchmark, Slice key)
 
 		if (SliceIs(name, "model"))
 			benchmark = text;
-		else if (SliceIs(name, "metric"))
-			key = text;
 		else if (text.data && parser->wanted[JSON_PARAMS])
 			AppendJson(params, name, NewJsonScalar(text));
 	}
 	SetText(parser, JSON_BENCHMARK, benchmark);
 	SetObject(parser, JSON_PARAMS, params);
-	return key;
+	return count > 0 ? GroupText(&groups, 0) : (Slice){key.data, 0};
 }
 
 /* Text stands for the outcome of a check, a test that does not apply, or else a failure. */
 static void
-EmitMetric(Parser *parser, const Json *userbenchmark, const Json *member)
+EmitMetric(Parser *parser, Slice metric, const Json *member)
 {
-	Figure figure = {.metric = NO_SLICE};
+	Figure figure = {.metric = metric};
 
 	if (IsAmong(member->text, KEYS("not_implemented", "NotImplemented", "skip")) ||
 		member->kind == JSON_IS_OBJECT)
 		return;
 
-	figure.metric = ReadKey(parser, userbenchmark, member->key);
 	for (size_t i = 0; i < lengthof(metrics); i++)
 	{
 		if (SliceIs(figure.metric, metrics[i].path))
@@ -114,6 +112,7 @@ ReadMetrics(Parser *parser, const Json *document)
 	const Json *environment = JsonMember(document, "environ");
 	const Json *members = JsonMember(document, "metrics");
 	const Json *name = JsonMember(document, "name");
+	Slice test = NO_SLICE;
 
 	if (!JsonIs(environment, JSON_IS_OBJECT) || !JsonIs(members, JSON_IS_OBJECT))
 		return false;
@@ -124,7 +123,14 @@ ReadMetrics(Parser *parser, const Json *document)
 	SetFromJson(parser, JSON_TESTBED, JsonMember(environment, "device"));
 	SetObject(parser, JSON_CONTEXT, environment);
 	foreach_json(member, members)
-		EmitMetric(parser, name, member);
+	{
+		Slice key = member->key;
+
+		/* A test's metrics stand together. */
+		if (test.len == 0 || key.len <= test.len || memcmp(key.data, test.data, test.len) != 0)
+			test = ReadKey(parser, name, key);
+		EmitMetric(parser, (Slice){key.data + test.len, key.len - test.len}, member);
+	}
 	return true;
 }
 

@@ -73,12 +73,15 @@ static void
 Fingerprint(StringInfo bytes, const Json *json)
 {
 	int header[] = {json->kind, json->count, json->key.len, json->text.len};
+	Slice parts[] = {{(const char *) header, sizeof(header)}, json->key, json->text};
 
-	appendBinaryStringInfoNT(bytes, (const char *) header, sizeof(header));
-	if (json->key.len > 0)
-		appendBinaryStringInfoNT(bytes, json->key.data, json->key.len);
-	if (json->text.len > 0)
-		appendBinaryStringInfoNT(bytes, json->text.data, json->text.len);
+	enlargeStringInfo(bytes, parts[0].len + parts[1].len + parts[2].len);
+	for (size_t i = 0; i < lengthof(parts); i++)
+	{
+		if (parts[i].len > 0)
+			memcpy(bytes->data + bytes->len, parts[i].data, parts[i].len);
+		bytes->len += parts[i].len;
+	}
 	foreach_json(member, json)
 		Fingerprint(bytes, member);
 }

@@ -13,6 +13,7 @@
 #include "compat.h"
 #include "input/input_limits.h"
 #include "parse/json_reader.h"
+#include "parse/json_scan.h"
 #include "parse/prefixes.h"
 
 struct JsonReader
@@ -60,7 +61,7 @@ StartJson(JsonReader *reader, LineReader *lines, bool prefixed, const char *cons
 }
 
 /* Steps over a line end, or a block's. Returns false at the end of the log. */
-static bool
+static inline bool
 EnterNextLine(JsonReader *reader)
 {
 	LineReader *lines = reader->lines;
@@ -86,10 +87,8 @@ Peek(JsonReader *reader)
 
 	for (;;)
 	{
-		const char *p = lines->next;
+		const char *p = SkipBlanks(lines->next, lines->end);
 
-		while (IsBlank(*p))
-			p++;
 		lines->next = p;
 		if (*p != '\n' && *p != '\r' && *p != '\0')
 			return *p;
@@ -109,7 +108,7 @@ Accept(JsonReader *reader, char punctuation)
 
 /* Reads a string, number or word. Its text, with no quotes or escapes, points into the block. */
 static bool
-LexScalar(JsonReader *reader, JsonKind *kind, Slice *text)
+LexAnyScalar(JsonReader *reader, JsonKind *kind, Slice *text)
 {
 	JsonLexContext *lexer = reader->lexer;
 	LineReader *lines = reader->lines;
@@ -154,6 +153,13 @@ LexScalar(JsonReader *reader, JsonKind *kind, Slice *text)
 	return true;
 }
 
+static pg_attribute_always_inline bool
+LexScalar(JsonReader *reader, JsonKind *kind, Slice *text)
+{
+	return ScanPlainScalar(&reader->lines->next, reader->lines->end, kind, text) ||
+		   LexAnyScalar(reader, kind, text);
+}
+
 /* The text is copied behind the node, since the block will go. */
 static Json *
 ReadScalar(JsonReader *reader)
@@ -184,7 +190,9 @@ SkipContainer(JsonReader *reader)
 		Slice text;
 		char c;
 
-		lines->next += strcspn(lines->next, "\"[]{}\n");
+		lines->next = reader->prefixed ? lines->next + strcspn(lines->next, "\"[]{}\n") :
+										 SkipToStructure(lines->next, lines->end, &lines->number);
+		reader->line_start = NULL;
 		c = *lines->next;
 		if (c == '"' ? !LexScalar(reader, &kind, &text) :
 					   (c == '\n' || c == '\0') && !EnterNextLine(reader))

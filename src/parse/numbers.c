@@ -69,6 +69,7 @@ ParseFloat(Slice text, double *value)
 	uint64 digits = 0;
 	int count;
 	int decimals = 0;
+	int64 exponent;
 
 	if (text.len == 0)
 		return false;
@@ -92,6 +93,12 @@ ParseFloat(Slice text, double *value)
 	}
 
 	count += decimals;
+	if (p < end && (*p == 'e' || *p == 'E') && ParseInteger(SliceBetween(p + 1, end), &exponent) &&
+		exponent >= -MAX_EXACT_POWER && exponent <= decimals && !memchr(p, '.', end - p))
+	{
+		decimals -= (int) exponent;
+		p = end;
+	}
 	if (p < end || count == 0 || count > MAX_EXACT_DIGITS ||
 		!DivideExactly(digits, decimals, value))
 		return ParseWithLibrary(text, value);

@@ -23,3 +23,12 @@ SELECT is_empty(
                  '[{"name": "a", "unit": "s", "value": 1, "author": [' || repeat(E'1.25,\n', n)
                  || E'"]}", {"b": [\n]}]},\n{"name": "b", "unit": "s", "value": 2}]')) IS DISTINCT FROM n + 3$$,
     'lines are counted within what is skipped, and brackets in its strings are not');
+
+SELECT setseed(0.5);
+CREATE TABLE printed AS
+SELECT btrim(to_char(random() * 10 ^ (n % 40 - 20), '9.' || repeat('9', 1 + n % 18) || 'EEEE')) AS number
+FROM generate_series(1, 20000) n;
+SELECT bag_eq(
+    $$SELECT value FROM benchlog_parse((SELECT string_agg(
+          format('[{"name": "a", "unit": "", "value": %s}]', number), E'\n') FROM printed))$$,
+    'SELECT number::float8 FROM printed', 'numbers with exponents are exact');

@@ -51,8 +51,14 @@ EmitBench(Parser *parser, const Json *bench, Slice tool)
 	Figure figure = {SliceOf("value"), .unit = JsonText(JsonMember(bench, "unit"))};
 	const char *tab;
 
-	if (!name.data || !figure.unit.data || !JsonFloat(JsonMember(bench, "value"), &figure.value))
+	if (!JsonMember(bench, "name") || !figure.unit.data || !JsonMember(bench, "value"))
 		return false;
+	parser->line = bench->line;
+	if (!name.data || !JsonFloat(JsonMember(bench, "value"), &figure.value))
+	{
+		NoteMalformed(parser);
+		return true;
+	}
 
 	/* For Go, the rest of the result line ends up in the unit. */
 	if ((tab = memchr(figure.unit.data, '\t', figure.unit.len)) != NULL)
@@ -61,7 +67,6 @@ EmitBench(Parser *parser, const Json *bench, Slice tool)
 	if (parser->wanted_output[MEASURED_DETAIL])
 		figure.detail = Range(JsonText(JsonMember(bench, "range")), figure.value);
 
-	parser->line = bench->line;
 	SetText(parser, JSON_BENCHMARK, name);
 	SetPicked(parser, JSON_CONTEXT, bench, KEYS("extra"));
 	EmitFigure(parser, &figure);

@@ -24,5 +24,7 @@ SELECT results_eq(
     'each entry of data.js is a run, and its tool gives the direction');
 SELECT results_eq(format('SELECT * FROM benchlog_parse(%L)', replace(:'history', 'window.BENCHMARK_DATA = ', '')),
                   'TABLE history', 'a history as plain JSON');
+SELECT is(benchlog_detect('[{"name": "a", "unit": "s", "value": null}]'), 'github_action_benchmark',
+          'an entry with no number is a malformed result, and not foreign JSON');
 SELECT is(benchlog_detect('[{"name": "a", "unit": "kg", "price": 1}]'), NULL, 'another array');
 SELECT tap.survives_rewriting(:'log');

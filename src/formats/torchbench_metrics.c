@@ -54,7 +54,7 @@ ReadKey(Parser *parser, const Json *userbenchmark, Slice key)
 	}
 	SetText(parser, JSON_BENCHMARK, benchmark);
 	SetObject(parser, JSON_PARAMS, params);
-	return count > 0 ? GroupText(&groups, 0) : (Slice){key.data, 0};
+	return count > 0 ? (Slice){key.data, GroupText(&groups, 0).len} : SliceOf("");
 }
 
 /* Text stands for the outcome of a check, a test that does not apply, or else a failure. */
@@ -112,7 +112,7 @@ ReadMetrics(Parser *parser, const Json *document)
 	const Json *environment = JsonMember(document, "environ");
 	const Json *members = JsonMember(document, "metrics");
 	const Json *name = JsonMember(document, "name");
-	Slice test = NO_SLICE;
+	Slice test = SliceOf("");
 
 	if (!JsonIs(environment, JSON_IS_OBJECT) || !JsonIs(members, JSON_IS_OBJECT))
 		return false;
@@ -127,7 +127,7 @@ ReadMetrics(Parser *parser, const Json *document)
 		Slice key = member->key;
 
 		/* A test's metrics stand together. */
-		if (test.len == 0 || key.len <= test.len || memcmp(key.data, test.data, test.len) != 0)
+		if (test.len == 0 || key.len <= test.len || !SlicesEqual((Slice){key.data, test.len}, test))
 			test = ReadKey(parser, name, key);
 		EmitMetric(parser, (Slice){key.data + test.len, key.len - test.len}, member);
 	}

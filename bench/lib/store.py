@@ -1,0 +1,33 @@
+"""Empties the store, measures it, and fills it with made-up nights."""
+
+from lib.session import Session
+
+SERIES = 3500
+EMPTY = "SET client_min_messages = warning; DROP EXTENSION benchlog CASCADE; CREATE EXTENSION benchlog; CHECKPOINT"
+
+
+def store_size(sql: Session) -> int:
+    """In bytes, with indexes and stored logs."""
+    return int(sql.value("""SELECT sum(pg_total_relation_size(oid)) FROM pg_class
+                            WHERE relkind = 'r' AND relname LIKE 'benchlog\\_%'"""))
+
+
+def import_nights(first: int, last: int) -> str:
+    """A statement that imports 3,500 results a night: 1% noise, and a step in each series every 1,000."""
+    return f"""
+        INSERT INTO benchlog_import ("time", suite, testbed, branch, commit, benchmark, params, metric,
+                                     value, unit, better)
+        SELECT timestamptz '2018-01-01 02:00Z' + night * interval '24 hours', 'suite' || s % 5,
+            'testbed' || s / 5 % 2, 'main', md5(night::text), 'benchmark' || s / 70,
+            jsonb_build_object('batch', s / 10 % 7), 'time',
+            (1 + s) * (1 + 0.1 * ((night + s * 7) / 1000 % 2))
+                * (1 + 0.01 * hashint8(night::bigint * {SERIES} + s) / 2 ^ 30),
+            'ms', 'lower'
+        FROM generate_series({first}, {last}) AS night,
+            LATERAL (SELECT s FROM generate_series(0, {SERIES - 1}) AS s WHERE night = night OFFSET 0) AS s"""
+
+
+def fill_nights(sql: Session, first: int, last: int) -> None:
+    for start in range(first, last + 1, 500):
+        sql.run(import_nights(start, min(start + 499, last)))
+    sql.run("VACUUM ANALYZE")

@@ -14,16 +14,28 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_refresh_runs IS 'internal: sets the time and commit of changed runs';
 
+-- OFFSET 0 keeps the planner to the indexes, even before the tables have been analyzed.
+CREATE FUNCTION benchlog_reported(run bigint) RETURNS SETOF integer LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT DISTINCT series_id
+    FROM benchlog_part AS part,
+        LATERAL (SELECT series_id FROM benchlog_result WHERE part_id = part.part_id AND status = 'ok' OFFSET 0) AS good
+    WHERE run_id = run;
+END;
+COMMENT ON FUNCTION benchlog_reported IS 'internal: the series that have a good result in a run';
+
 CREATE FUNCTION benchlog_refresh_last_runs() RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     -- A series that has lost its latest run looks through its whole history.
     WITH lost AS (
-        SELECT last.series_id, last.branch
-        FROM benchlog_stale JOIN benchlog_last_run AS last USING (run_id) JOIN benchlog_run AS run USING (run_id)
-        WHERE run.excluded OR run."time" < last."time" OR (run_id, series_id) NOT IN (
-            SELECT run_id, series_id
-            FROM benchlog_stale JOIN benchlog_part USING (run_id) JOIN benchlog_result USING (part_id)
-            WHERE status = 'ok' AND run_id IN (SELECT run_id FROM benchlog_last_run))
+        SELECT gone.series_id, run.branch
+        FROM benchlog_stale JOIN benchlog_run AS run USING (run_id), LATERAL (
+            SELECT series_id FROM benchlog_last_run WHERE run_id = run.run_id
+            EXCEPT
+            SELECT series_id FROM benchlog_reported(run.run_id) AS series_id
+            WHERE NOT run.excluded
+                AND run."time" >= (SELECT max("time") FROM benchlog_last_run WHERE run_id = run.run_id)
+        ) AS gone
     ), found AS MATERIALIZED (
         SELECT lost.*, earlier.*
         FROM lost LEFT JOIN LATERAL (
@@ -41,10 +53,7 @@ BEGIN ATOMIC
 
     INSERT INTO benchlog_last_run AS last
     SELECT DISTINCT ON (series_id, branch) run_id, run."time", series_id, branch
-    FROM benchlog_stale JOIN benchlog_run AS run USING (run_id), LATERAL (
-        SELECT DISTINCT series_id FROM benchlog_part JOIN benchlog_result USING (part_id)
-        WHERE run_id = run.run_id AND status = 'ok'
-    ) AS reported
+    FROM benchlog_stale JOIN benchlog_run AS run USING (run_id), benchlog_reported(run.run_id) AS series_id
     WHERE NOT run.excluded
     ORDER BY series_id, branch, run."time" DESC, run_id DESC
     ON CONFLICT (series_id, branch) DO UPDATE SET run_id = excluded.run_id, "time" = excluded."time"
@@ -131,9 +140,12 @@ BEGIN ATOMIC
     DELETE FROM torchbench_run_score WHERE models_hash <> (SELECT torchbench_models_hash());
     INSERT INTO torchbench_run_score
     SELECT run_id, (SELECT torchbench_models_hash()), torchbench_score_run(run_id, baseline_run_id)
-    FROM benchlog_run_score JOIN benchlog_run USING (run_id)
-    WHERE (suite, testbed) IN (SELECT suite, testbed FROM benchlog_series WHERE format = 'torchbench')
-        AND NOT EXISTS (SELECT FROM torchbench_run_score AS done WHERE done.run_id = benchlog_run.run_id);
+    FROM (SELECT DISTINCT suite, testbed FROM benchlog_series WHERE format = 'torchbench') AS testbeds, LATERAL (
+        SELECT run_id FROM benchlog_run AS run
+        WHERE (suite, testbed) = (testbeds.suite, testbeds.testbed)
+            AND (SELECT true FROM torchbench_run_score WHERE run_id = run.run_id) IS NULL
+        OFFSET 0
+    ) AS unscored JOIN benchlog_run_score USING (run_id);
 END;
 COMMENT ON FUNCTION benchlog_refresh_scores IS 'internal: brings all scores up to date';
 

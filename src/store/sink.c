@@ -14,6 +14,7 @@ typedef struct Statement
 {
 	dlist_node node;
 	const Sink *sink;
+	Oid view;
 	void *state;
 	MemoryContext memory;
 	MemoryContext row_memory;
@@ -30,7 +31,7 @@ Forget(void *argument)
 }
 
 static void
-StartStatement(const Sink *sink)
+StartStatement(const Sink *sink, Oid view)
 {
 	MemoryContext memory =
 		AllocSetContextCreate(CurTransactionContext, "benchlog statement", ALLOCSET_DEFAULT_SIZES);
@@ -38,8 +39,10 @@ StartStatement(const Sink *sink)
 
 	MemoryContextSwitchTo(memory);
 	statement = palloc(sizeof(Statement));
-	*statement =
-		(Statement){.sink = sink, .memory = memory, .cleanup = {.func = Forget, .arg = statement}};
+	*statement = (Statement){.sink = sink,
+							 .view = view,
+							 .memory = memory,
+							 .cleanup = {.func = Forget, .arg = statement}};
 	statement->row_memory = AllocSetContextCreate(memory, "benchlog row", ALLOCSET_DEFAULT_SIZES);
 	statement->state = sink->start();
 	dlist_push_head(&statements, &statement->node);
@@ -47,13 +50,13 @@ StartStatement(const Sink *sink)
 }
 
 static Statement *
-CurrentStatement(const Sink *sink)
+CurrentStatement(const Sink *sink, Oid view)
 {
 	for (dlist_node *node = statements.head.next; node != &statements.head; node = node->next)
 	{
 		Statement *statement = dlist_container(Statement, node, node);
 
-		if (statement->sink == sink)
+		if (statement->sink == sink && statement->view == view)
 			return statement;
 	}
 	ereport(ERROR, (errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -84,20 +87,24 @@ HandleSinkTrigger(FunctionCallInfo fcinfo, const Sink *sink)
 {
 	const TriggerData *trigger = (TriggerData *) fcinfo->context;
 	MemoryContext caller = CurrentMemoryContext;
+	Oid view;
 
-	/* Anyone could attach the function to a table of their own, with other columns. */
+	/* Anyone could attach the function to a table of their own. Rows are checked by their
+	 * statement. */
 	if (!CALLED_AS_TRIGGER(fcinfo) || !TRIGGER_FIRED_BY_INSERT(trigger->tg_event) ||
-		RelationGetRelid(trigger->tg_relation) != ExtensionRelation(sink->view))
+		(!TRIGGER_FIRED_FOR_ROW(trigger->tg_event) &&
+		 RelationGetRelid(trigger->tg_relation) != ExtensionRelation(sink->view)))
 		ereport(ERROR, (errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
 						errmsg("this function serves only as a trigger on %s", sink->view)));
 
+	view = RelationGetRelid(trigger->tg_relation);
 	if (TRIGGER_FIRED_FOR_ROW(trigger->tg_event))
-		AddRow(CurrentStatement(sink), trigger);
+		AddRow(CurrentStatement(sink, view), trigger);
 	else if (TRIGGER_FIRED_BEFORE(trigger->tg_event))
-		StartStatement(sink);
+		StartStatement(sink, view);
 	else
 	{
-		Statement *statement = CurrentStatement(sink);
+		Statement *statement = CurrentStatement(sink, view);
 
 		MemoryContextSwitchTo(statement->memory);
 		sink->finish(statement->state);

@@ -7,10 +7,10 @@
 #include "formats/user_format.h"
 #include "formats/user_values.h"
 #include "input/server_text.h"
-#include "parse/measurements.h"
+#include "parse/held.h"
 
-/* How far back a failure reaches. Memory would otherwise grow with a run. */
-#define MAX_HELD_ROWS 10000
+/* Results wait in batches of this many for a failure below them. */
+#define WAITING_RESULTS 10000
 
 /* This many lines with the same number of decimals show how a figure is printed. */
 #define LINES_THAT_SHOW_DECIMALS 3
@@ -34,8 +34,7 @@ typedef struct State
 
 	Status run_status;
 	Status experiment_status;
-	int run_start;		  /* in the queue, while rows are held */
-	int experiment_start; /* likewise */
+	int64 experiment_line; /* where the benchmark or a parameter last changed */
 
 	FieldState fields[FLEXIBLE_ARRAY_MEMBER];
 } State;
@@ -56,14 +55,18 @@ typedef struct Reading
 static void
 StartLog(Parser *parser)
 {
-	parser->holds_rows = false;
+	if (AsUserFormat(parser->format)->can_fail_later)
+		HoldRows(parser);
 }
 
+/* Held rows have had any failure marked in them already. */
 static void
-ForgetRun(Parser *parser, State *state)
+FinishRun(Parser *parser)
 {
+	State *state = parser->state;
+
 	state->run_status = state->experiment_status = RESULT_OK;
-	parser->holds_rows = false;
+	ReleaseRows(parser, RESULT_OK);
 }
 
 /* Reading groups */
@@ -252,7 +255,7 @@ FollowSteps(const Reading *reading)
 	if (state->run_has_steps && state->step < state->last_step)
 	{
 		StartRun(parser);
-		ForgetRun(parser, state);
+		FinishRun(parser);
 	}
 	else if (state->run_has_steps && state->heading_line != 0)
 		parser->run_is_new = false;
@@ -268,7 +271,7 @@ EmitResults(const Reading *reading)
 {
 	Parser *parser = reading->parser;
 	State *state = reading->state;
-	int first_row = parser->queue.count;
+	int rows_before = CountRows(parser);
 	bool has_step = state->has_step && AppliesHere(reading, reading->own->step_column);
 	bool columns_left = false;
 
@@ -286,29 +289,26 @@ EmitResults(const Reading *reading)
 		else
 			columns_left = true;
 	}
-	if (columns_left || parser->queue.count == first_row)
+	if (columns_left || CountRows(parser) == rows_before)
 		EmitRecord(parser);
 	else
 		ClearRecord(parser);
-
-	if (!parser->holds_rows)
-		state->run_start = state->experiment_start = first_row;
-	parser->holds_rows = reading->own->can_fail_later && (parser->holds_rows || !has_step) &&
-						 parser->queue.count < MAX_HELD_ROWS;
 }
 
 /* Failures */
 
-/* Returns whether there was a row to mark. */
+/* Marks the held rows from a line on. Returns whether there was one to mark. */
 static bool
-MarkRows(Parser *parser, int first, Status status, bool steps_too)
+MarkRows(Parser *parser, int64 first_line, Status status, bool steps_too)
 {
 	bool any = false;
 
-	for (int i = first; i < parser->queue.count; i++)
+	for (int i = parser->held.count - 1; i >= 0; i--)
 	{
-		Row row = RowAt(&parser->queue, i);
+		Row row = RowAt(&parser->held, i);
 
+		if (DatumGetInt64(row.values[LINE_COLUMN]) < first_line)
+			break;
 		if (!steps_too && !row.nulls[MEASURED_STEP])
 			continue;
 		if (row.values[MEASURED_STATUS] != StatusText(RESULT_FAILED))
@@ -316,17 +316,6 @@ MarkRows(Parser *parser, int first, Status status, bool steps_too)
 		any = true;
 	}
 	return any;
-}
-
-static int
-FirstRowOfLine(const Parser *parser)
-{
-	int first = parser->queue.count;
-
-	while (first > 0 &&
-		   DatumGetInt64(RowAt(&parser->queue, first - 1).values[LINE_COLUMN]) == parser->line)
-		first--;
-	return first;
 }
 
 /* It is about the results on its own line, else the experiment that it names, else the run. */
@@ -337,15 +326,13 @@ ApplyVerdict(const Reading *reading)
 	State *state = reading->state;
 	bool is_named = reading->rule->names_experiment;
 	Status *lasting = is_named ? &state->experiment_status : &state->run_status;
-	int first = is_named ? state->experiment_start : state->run_start;
 
-	if (reading->status <= *lasting ||
-		(state->result_line == reading->match->line.data &&
-		 MarkRows(parser, FirstRowOfLine(parser), reading->status, true)))
+	if (reading->status <= *lasting || (state->result_line == reading->match->line.data &&
+										MarkRows(parser, parser->line, reading->status, true)))
 		return;
 
 	*lasting = reading->status;
-	if (!parser->holds_rows || !MarkRows(parser, first, reading->status, false))
+	if (!MarkRows(parser, is_named ? state->experiment_line : 0, reading->status, false))
 	{
 		SetStatus(parser, reading->status);
 		EmitRecord(parser);
@@ -363,7 +350,7 @@ ReadMatch(Parser *parser, const Match *match)
 
 	if (match->rule->starts_run)
 	{
-		ForgetRun(parser, state);
+		FinishRun(parser);
 		state->heading_line = parser->line;
 		state->has_step &= !rule->names_benchmark;
 	}
@@ -376,7 +363,7 @@ ReadMatch(Parser *parser, const Match *match)
 	if (reading.experiment_changed)
 	{
 		state->experiment_status = RESULT_OK;
-		state->experiment_start = parser->queue.count;
+		state->experiment_line = parser->line;
 	}
 
 	/* A failed run may print anything in place of its figures. */
@@ -387,6 +374,8 @@ ReadMatch(Parser *parser, const Match *match)
 	}
 	else if (rule->has_figures)
 	{
+		if (parser->held.count >= WAITING_RESULTS && state->result_line != match->line.data)
+			ReleaseRows(parser, RESULT_OK);
 		state->result_line = match->line.data;
 		EmitResults(&reading);
 	}
@@ -400,6 +389,7 @@ AttachUserHooks(UserFormat *own, Rule *rules)
 	own->format.state_size =
 		offsetof(State, fields) + own->format.column_count * sizeof(FieldState);
 	own->format.start_log = StartLog;
+	own->format.finish_log = FinishRun;
 	for (int i = 0; i < own->format.rule_count; i++)
 	{
 		rules[i].hook = ReadMatch;

@@ -13,6 +13,13 @@ extern void HoldRows(Parser *parser);
 extern void UpdateHeldRows(Parser *parser, MeasurementColumn column);
 extern void ReleaseRows(Parser *parser, Status status);
 
+/* Those that are queued or held. */
+static inline int
+CountRows(const Parser *parser)
+{
+	return parser->queue.count + parser->held.count;
+}
+
 /* For the parser. */
 extern bool HeldRowsNeedArena(Parser *parser);
 extern void CopyHeldRows(Parser *parser);

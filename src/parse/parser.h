@@ -53,7 +53,6 @@ struct Parser
 	Status status;
 	int64 record_line; /* where the open record began, or 0 */
 	bool record_is_damaged;
-	bool holds_rows; /* while set, and until a rule starts a run, a hook may amend queued rows */
 
 	/* The rest belongs to the engine. */
 	int *record_columns; /* ends with -1 */

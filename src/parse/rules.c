@@ -5,6 +5,7 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
+#include "parse/held.h"
 #include "parse/json_reader.h"
 #include "parse/patterns.h"
 #include "parse/rules.h"
@@ -211,11 +212,11 @@ TraceRule(Parser *parser, const CompiledRule *compiled, const Match *match)
 {
 	Tracer *tracer = parser->log->tracer;
 	int64 malformed_before = parser->log->problems.malformed_lines;
-	int rows_before = parser->queue.count;
+	int rows_before = CountRows(parser);
 	Trace trace = {.line = match->line, .match = match, .regex = compiled->regex};
 
 	ApplyRule(parser, compiled, match);
-	trace.rows = parser->queue.count - rows_before;
+	trace.rows = CountRows(parser) - rows_before;
 	trace.is_malformed = parser->log->problems.malformed_lines > malformed_before;
 	tracer->see(tracer, parser, &trace);
 }
@@ -256,14 +257,6 @@ TryRule(Parser *parser, int index, const Line *line)
 	if (unlikely(result == MATCH_GAVE_UP))
 	{
 		GiveUp(parser, match.rule);
-		return LINE_TAKEN;
-	}
-
-	/* The held rows go out first, and then the line is read again. */
-	if (unlikely(parser->holds_rows) && match.rule->starts_run)
-	{
-		parser->holds_rows = false;
-		ResumeInLine(parser->log->lines, line, line->text.data);
 		return LINE_TAKEN;
 	}
 
@@ -341,15 +334,6 @@ Step(Parser *parser)
 	}
 }
 
-static inline bool
-BatchIsFull(const Parser *parser, int64 steps)
-{
-	if (steps < STEPS_PER_BATCH && parser->queue.count < STEPS_PER_BATCH)
-		return false;
-	CHECK_FOR_INTERRUPTS();
-	return !parser->holds_rows;
-}
-
 /* Refills the parser's queue, which ends the life of its rows. Returns false at the log's end. */
 bool
 ParseMoreRows(Parser *parser)
@@ -364,9 +348,11 @@ ParseMoreRows(Parser *parser)
 	{
 		MemoryContext caller;
 
+		CHECK_FOR_INTERRUPTS();
 		TidyParser(parser);
 		caller = MemoryContextSwitchTo(parser->arena);
-		for (int64 steps = 0; !parser->finished && !BatchIsFull(parser, steps); steps++)
+		for (int i = 0; i < STEPS_PER_BATCH && queue->count < STEPS_PER_BATCH && !parser->finished;
+			 i++)
 			Step(parser);
 		MemoryContextSwitchTo(caller);
 	}

@@ -33,9 +33,14 @@ $query
 SQL
 )" '5e-06 0.005 0.005 0.005 5' "another session's change shows with the next snapshot"
 
+# A restore creates the table before it loads the format.
+echo 'süß größe 7' >"$TEST_DIR/a.log"
+sql 'CREATE SERVER logs FOREIGN DATA WRAPPER benchlog_fdw' \
+	-c "CREATE FOREIGN TABLE mine (value float8) SERVER logs OPTIONS (format 'mine', path '$TEST_DIR/a.log')"
 pg_dump | psql -Xq -v ON_ERROR_STOP=1 formats_new >/dev/null
 export PGDATABASE=formats_new
 is "$(sql "$query")" 'süß|5|failed' 'a definition survives a dump'
+is "$(sql 'TABLE mine')" 7 'with a foreign table that uses it'
 sql "SELECT FROM \"odd name\".benchlog_drop_format('mine')"
 is "$(sql 'SELECT count(*) FROM "odd name".benchlog_user_format')" 0 'and can be dropped'
 

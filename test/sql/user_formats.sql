@@ -142,6 +142,8 @@ SELECT is(fail('{test a 1,test b 2,broken b,broken c,test d 3}', '^broken (?<ben
           'a 1 ok; b 2 failed; c failed; d 3 ok', 'a failure that names its benchmark');
 SELECT is(count(*) FILTER (WHERE status = 'failed') || ' of ' || count(*), '20000 of 40000', 'many runs')
 FROM benchlog_parse(repeat(lines('run a', 'took 1', 'broken a', 'run b', 'took 1'), 20000), 't');
+SELECT is(count(*) FILTER (WHERE status = 'ok'), 250000::bigint, 'a very long run')
+FROM benchlog_parse(repeat(lines('took 1'), 250000), 't');
 SELECT is(try(ARRAY['^(?<benchmark>\w+) (?<value>\S+) (?<status>\w+)'],
               '{a 1 PASSED,b 2 timeout,c - error,d 4 incomplete}', 'benchmark, value, status'),
           'a 1 ok; b 2 failed; c failed; d 4 incomplete', 'a status beside the result');

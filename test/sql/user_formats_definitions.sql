@@ -100,3 +100,18 @@ SELECT lives_ok($$SELECT define('two'), benchlog_drop_format('t')$$, 'until it i
 RESET ROLE;
 DROP OWNED BY regress_format_user;
 DROP ROLE regress_format_user;
+
+-- Foreign tables and loading
+SELECT FROM define('one');
+SELECT FROM generate_series(1, 8) AS i, write_file(format('%s/logs/%s.log', :'dir', i), lines('one ' || i));
+\set logs :dir/logs
+CREATE SERVER files FOREIGN DATA WRAPPER benchlog_fdw;
+CREATE FOREIGN TABLE named (value float8) SERVER files OPTIONS (format 't', path :'logs');
+CREATE FOREIGN TABLE detected (value float8) SERVER files OPTIONS (path :'logs');
+PREPARE total AS SELECT sum(value) FROM (TABLE named UNION ALL TABLE detected) AS both_tables;
+SELECT results_eq('total', ARRAY[72::float8], 'foreign tables');
+SELECT FROM benchlog_define_format('t', ARRAY['one (?<value>[12])$'], signature => 'one');
+SELECT results_eq('total', ARRAY[6::float8], 'a prepared query sees a new definition');
+SELECT FROM define('one');
+SELECT results_eq(format('SELECT DISTINCT status FROM benchlog_ingest(%L)', :'logs'), ARRAY['loaded'], 'loading');
+SELECT is(sum(value), 36::float8, 'stores the results') FROM benchlog_measurements WHERE format = 't';

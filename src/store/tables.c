@@ -8,6 +8,7 @@
 
 #include "commands/sequence.h"
 #include "funcapi.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/typcache.h"

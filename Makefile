@@ -31,8 +31,18 @@ $(OBJS): $(wildcard src/*.h src/*/*.h)
 $(DATA_built): $(sort $(wildcard install/*.sql))
 	cat $^ > $@
 
+# The command has a makefile of its own, so that it builds where there is no server.
+all: client-benchlog
+install: client-install
+uninstall: client-uninstall
+clean: client-clean
+client-install: client-benchlog
+
+client-benchlog client-install client-uninstall client-clean:
+	$(MAKE) -C client $(@:client-%=%) PG_CONFIG='$(PG_CONFIG)'
+
 # The flags that scripts/lint gives to clang-tidy.
 print-cppflags:
 	@echo $(CPPFLAGS)
 
-.PHONY: print-cppflags
+.PHONY: client-benchlog client-install client-uninstall client-clean print-cppflags

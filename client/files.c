@@ -1,0 +1,147 @@
+/* Lists files by the server's rules: byte order, and no hidden files or links within a folder. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "files.h"
+#include "messages.h"
+
+void
+SayUnreadable(const char *path, const char *cause)
+{
+	Say("warning", "could not read \"%s\": %s", path, cause);
+}
+
+static void
+FailWithErrno(Listing *listing, const char *path)
+{
+	SayUnreadable(path, strerror(errno));
+	listing->failed++;
+}
+
+/* Where ".." leads depends on links, so the file system is asked. */
+static bool
+Resolve(Buffer *path)
+{
+	char *resolved = realpath(path->data, NULL);
+
+	if (resolved == NULL)
+		return false;
+	path->len = 0;
+	Append(path, strcmp(resolved, "/") == 0 ? "" : resolved);
+	free(resolved);
+	return true;
+}
+
+/* Links keep the names that the user wrote, since names give labels. NULL leaves errno set. */
+char *
+AbsolutePath(const char *path)
+{
+	char *parts = Format("%s", path);
+	Buffer absolute = {0};
+	bool found;
+
+	Append(&absolute, *path == '/' ? "/" : ".");
+	found = Resolve(&absolute);
+	for (char *part = strtok(parts, "/"); part && found; part = strtok(NULL, "/"))
+	{
+		if (strcmp(part, ".") != 0)
+			AppendFormat(&absolute, "/%s", part);
+		if (strcmp(part, "..") == 0)
+			found = Resolve(&absolute);
+	}
+	free(parts);
+	if (absolute.len == 0)
+		Append(&absolute, "/");
+	if (found)
+		return absolute.data;
+	free(absolute.data);
+	return NULL;
+}
+
+static void ListEntry(Listing *listing, const char *path, bool named);
+
+static int
+IsVisible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static void
+ListFolder(Listing *listing, const char *folder)
+{
+	struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, IsVisible, alphasort);
+
+	if (count < 0)
+		FailWithErrno(listing, folder);
+	for (int i = 0; i < count; i++)
+	{
+		char *path = Format("%s/%s", folder[1] ? folder : "", entries[i]->d_name);
+
+		ListEntry(listing, path, false);
+		free(path);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static void
+AddFile(Listing *listing, LogFile file)
+{
+	if ((listing->count & (listing->count + 1)) == 0)
+		listing->files = Reallocate(listing->files, 2 * (listing->count + 1) * sizeof(LogFile));
+	listing->files[listing->count++] = file;
+	listing->bytes += file.size;
+}
+
+static void
+ListEntry(Listing *listing, const char *path, bool named)
+{
+	struct stat status;
+
+	if ((named ? stat(path, &status) : lstat(path, &status)) != 0)
+	{
+		if (named || errno != ENOENT)
+			FailWithErrno(listing, path);
+	}
+	else if (S_ISDIR(status.st_mode))
+		ListFolder(listing, path);
+	else if (S_ISREG(status.st_mode))
+		AddFile(listing, (LogFile){Format("%s", path), status.st_size, named});
+	else if (named)
+	{
+		SayUnreadable(path, "not a regular file; send a pipe's output with --name NAME -");
+		listing->failed++;
+	}
+	else
+	{
+		SayUnreadable(path, S_ISLNK(status.st_mode) ? "symbolic link not followed" :
+													  "not a regular file");
+		listing->skipped++;
+	}
+}
+
+static int
+ComparePaths(const void *a, const void *b)
+{
+	return strcmp(((const LogFile *) a)->path, ((const LogFile *) b)->path);
+}
+
+/* Adds a file, or all that a folder holds. What cannot be listed is reported and counted. */
+void
+ListPath(Listing *listing, const char *path)
+{
+	size_t first = listing->count;
+	char *absolute = AbsolutePath(path);
+
+	if (absolute == NULL)
+		FailWithErrno(listing, path);
+	else
+		ListEntry(listing, absolute, true);
+	if (listing->count > first)
+		qsort(listing->files + first, listing->count - first, sizeof(LogFile), ComparePaths);
+	free(absolute);
+}

@@ -1,0 +1,87 @@
+/* Makes any bytes fit for the server, a terminal or JSON. */
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "text.h"
+
+/* Returns the length of the UTF-8 character that the text starts with, or 0 if it is invalid. */
+static int
+Decode(const char *text, unsigned *code)
+{
+	static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+	unsigned char first = *text;
+	int len = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+
+	if ((first & 0xc0) == 0x80 || first >= 0xf8)
+		return 0;
+	*code = len == 1 ? first : first & (0x7f >> len);
+	for (int i = 1; i < len; i++)
+	{
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		*code = *code << 6 | (text[i] & 0x3f);
+	}
+	return *code < smallest[len] || *code > 0x10ffff || *code >> 11 == 0xd800 >> 11 ? 0 : len;
+}
+
+/* These include the characters that break a line or turn its direction. */
+static bool
+IsControl(unsigned code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+		   (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Invalid bytes are written \xXX, as the server does in file names, and controls \uXXXX. */
+static void
+AppendEscaped(Buffer *out, const char *bytes, bool escape_controls)
+{
+	Append(out, "");
+	while (*bytes)
+	{
+		unsigned code;
+		int len = Decode(bytes, &code);
+
+		if (len == 0)
+			AppendFormat(out, "\\x%02x", (unsigned char) *bytes++);
+		else if (escape_controls && IsControl(code))
+			AppendFormat(out, "\\u%04x", code);
+		else
+			AppendBytes(out, bytes, len);
+		bytes += len;
+	}
+}
+
+void
+AppendUtf8(Buffer *out, const char *bytes)
+{
+	AppendEscaped(out, bytes, false);
+}
+
+/* One line that a terminal shows and does not obey. */
+void
+AppendPrintable(Buffer *out, const char *bytes)
+{
+	AppendEscaped(out, bytes, true);
+}
+
+void
+AppendJsonString(Buffer *out, const char *bytes)
+{
+	Buffer utf8 = {0};
+	Buffer quoted = {0};
+
+	AppendUtf8(&utf8, bytes);
+	Append(&quoted, "\"");
+	for (const char *p = utf8.data; *p; p++)
+	{
+		if (strchr("\"\\", *p))
+			Append(&quoted, "\\");
+		AppendBytes(&quoted, p, 1);
+	}
+	Append(&quoted, "\"");
+	AppendPrintable(out, quoted.data);
+	free(utf8.data);
+	free(quoted.data);
+}

@@ -1,6 +1,6 @@
 """The read_ and parse_ functions against the reference script and DuckDB."""
 
-from lib.baselines import time_duckdb, time_reference
+from lib.baselines import MEANS_BY_TEST, time_duckdb_means, time_reference
 from lib.bench import Bench
 from lib.inputs import LONG_RUN, REAL_RUN, gpu_logs, size_of, torchbench_results
 from lib.report import Comparisons, megabytes
@@ -38,18 +38,10 @@ def compare_gpu_perf(bench: Bench, run_length: int) -> None:
 
 def compare_torchbench(bench: Bench) -> None:
     folder = torchbench_results(bench, bench.scaled(100_000_000))
-    means = "SELECT name, count(*), avg(mean) FROM {} GROUP BY name ORDER BY name"
-    ours = bench.time(means.format(f"read_torchbench({literal(folder)})"))
-    schemas = {"DuckDB, schema detected": "",
-               "DuckDB, given the two keys":
-               ", columns = {benchmarks: 'STRUCT(name VARCHAR, stats STRUCT(mean DOUBLE))[]'}"}
+    ours = bench.time(MEANS_BY_TEST.format(f"read_torchbench({literal(folder)})"))
 
     with Comparisons(bench, f"TorchBench results, {megabytes(size_of(folder))}") as table:
-        for baseline, schema in schemas.items():
-            theirs = time_duckdb(bench, means.format(f"""(
-                SELECT test.name, test.stats.mean AS mean
-                FROM (SELECT unnest(benchmarks) AS test
-                      FROM read_json({literal(folder / '*.json')}{schema})))"""))
+        for baseline, theirs in time_duckdb_means(bench, folder).items():
             table.add("read_torchbench, means by test", ours, baseline, theirs, 1.5)
 
 

@@ -27,6 +27,8 @@ SELECT count(*) FROM gpu;
 
 -- plans
 EXPLAIN (COSTS OFF) SELECT model FROM gpu WHERE gpu_id LIKE 'a%' AND seconds > 1;
+ALTER FOREIGN TABLE gpu OPTIONS (SET path 'global');
+EXPLAIN (COSTS OFF) SELECT model, avg(seconds) FROM gpu WHERE gpu_id LIKE 'a%' AND seconds > 1 GROUP BY model;
 
 -- a condition that fails on a file's name
 ALTER FOREIGN TABLE gpu OPTIONS (SET path 'PG_VERSION');

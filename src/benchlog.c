@@ -4,6 +4,7 @@
 #include "fmgr.h"
 
 #include "compat.h"
+#include "fdw/fdw.h"
 #include "functions/stream.h"
 
 PG_MODULE_MAGIC;
@@ -12,4 +13,5 @@ void
 _PG_init(void)
 {
 	InstallStreamingScan();
+	DefineAggregateSettings();
 }

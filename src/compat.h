@@ -43,5 +43,14 @@ extern void _PG_init(void);
 #define NewForeignScanPath(root, rel, rows, startup, total) \
 	create_foreignscan_path(root, rel, NULL, rows, FOREIGN_PATH_COSTS(startup, total), NIL, \
 							(rel)->lateral_relids, FOREIGN_PATH_PRIVATE(NIL))
+#define NewForeignUpperPath(root, rel, target, rows, startup, total, private) \
+	create_foreign_upper_path(root, rel, target, rows, FOREIGN_PATH_COSTS(startup, total), NIL, \
+							  FOREIGN_PATH_PRIVATE(private))
+
+#if PG_VERSION_NUM >= 160000
+#define GroupClause(root) ((root)->processed_groupClause)
+#else
+#define GroupClause(root) ((root)->parse->groupClause)
+#endif
 
 #endif

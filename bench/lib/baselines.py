@@ -6,6 +6,9 @@ from functools import cache
 from pathlib import Path
 
 from lib.bench import Bench, Timing, best_of, output_of
+from lib.session import literal
+
+MEANS_BY_TEST = "SELECT name, count(*), avg(mean) FROM {} GROUP BY name ORDER BY name"
 
 # The two steps of the script's main(), with a clock between them.
 REFERENCE_DRIVER = """
@@ -50,3 +53,15 @@ def time_duckdb(bench: Bench, query: str) -> Timing | None:
     timing = best_of(lambda: output_of(*command, "-c", query))
     timing.seconds -= best_of(lambda: output_of(*command, "-c", "SELECT 1")).seconds
     return timing
+
+
+def time_duckdb_means(bench: Bench, folder: Path) -> dict[str, Timing | None]:
+    """MEANS_BY_TEST over TorchBench results, by the name of each way to write it."""
+    schemas = {"DuckDB, schema detected": "",
+               "DuckDB, given the two keys":
+               ", columns = {benchmarks: 'STRUCT(name VARCHAR, stats STRUCT(mean DOUBLE))[]'}"}
+    return {baseline: time_duckdb(bench, MEANS_BY_TEST.format(f"""(
+                SELECT test.name, test.stats.mean AS mean
+                FROM (SELECT unnest(benchmarks) AS test
+                      FROM read_json({literal(folder / '*.json')}{schema})))"""))
+            for baseline, schema in schemas.items()}

@@ -4,6 +4,7 @@
 #include "commands/explain.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
+#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #include "compat.h"
@@ -23,6 +24,8 @@ BeginScan(ForeignScanState *node, int flags)
 	state->scan = NewTableScan(table, attributes, node->ss.ss_ScanTupleSlot);
 	if (conditions)
 		state->scan->filter = NewFileFilter(table, conditions, attributes, &node->ss);
+	if (plan->scan.scanrelid == 0)
+		state->grouper = NewGrouper(state->scan, node);
 }
 
 static TupleTableSlot *
@@ -30,7 +33,7 @@ IterateScan(ForeignScanState *node)
 {
 	ForeignState *state = node->fdw_state;
 
-	return NextTableRow(state->scan);
+	return state->grouper ? NextGroup(state->grouper) : NextTableRow(state->scan);
 }
 
 /* A rescan reads the files that were listed at first. A shared queue is rewound by its Gather. */
@@ -40,6 +43,8 @@ Rescan(ForeignScanState *node)
 	ForeignState *state = node->fdw_state;
 
 	StopTableScan(state->scan);
+	if (state->grouper)
+		ForgetGroups(state->grouper);
 	if (state->scan->queue && !state->is_shared)
 		RewindFileQueue(state->scan->queue);
 }
@@ -71,6 +76,11 @@ ExplainScan(ForeignScanState *node, ExplainState *explain)
 	const ForeignState *state = node->fdw_state;
 	FileQueue *queue = state->scan->queue;
 
+	if (state->grouper)
+	{
+		ExplainPropertyText("Aggregate on", get_rel_name(state->scan->table->oid), explain);
+		ExplainConditions("Filter", node, EXPRESSIONS_ROW_CONDITIONS, explain);
+	}
 	if (explain->verbose)
 		ExplainPropertyText("Path", ServerString(state->scan->table->options.path), explain);
 	ExplainConditions("File Filter", node, EXPRESSIONS_FILE_CONDITIONS, explain);

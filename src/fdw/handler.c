@@ -11,6 +11,7 @@ benchlog_fdw_handler(PG_FUNCTION_ARGS)
 	FdwRoutine *routine = makeNode(FdwRoutine);
 
 	SetPlanningCallbacks(routine);
+	SetAggregateCallbacks(routine);
 	SetExecutionCallbacks(routine);
 	SetParallelCallbacks(routine);
 	SetAnalyzeCallbacks(routine);

@@ -18,13 +18,42 @@ BareConditions(List *restrictions)
 					   extract_actual_clauses(restrictions, false));
 }
 
-/* A user's condition must not see a file that a row security policy would hide. */
-static void
-SortConditions(RelOptInfo *rel, TablePlan *plan)
+static bool
+IsTestedBefore(const RestrictInfo *a, const RestrictInfo *b)
 {
+	if (a->security_level != b->security_level)
+		return a->security_level < b->security_level;
+	return a->eval_cost.per_tuple < b->eval_cost.per_tuple;
+}
+
+/* The order of the server's own scans: policies first, then the cheap, then as written. */
+static List *
+InOrderOfTesting(PlannerInfo *root, List *conditions)
+{
+	List *ordered = NIL;
+	QualCost total;
 	ListCell *cell;
 
-	foreach(cell, rel->baserestrictinfo)
+	cost_qual_eval(&total, conditions, root); /* sets each one's eval_cost */
+	foreach(cell, conditions)
+	{
+		int place = list_length(ordered);
+
+		while (place > 0 && IsTestedBefore(lfirst(cell), list_nth(ordered, place - 1)))
+			place--;
+		ordered = list_insert_nth(ordered, place, lfirst(cell));
+	}
+	return ordered;
+}
+
+/* A user's condition must not see a file that a row security policy would hide. */
+static void
+DivideConditions(PlannerInfo *root, RelOptInfo *rel, TablePlan *plan)
+{
+	List *conditions = InOrderOfTesting(root, rel->baserestrictinfo);
+	ListCell *cell;
+
+	foreach(cell, conditions)
 	{
 		RestrictInfo *condition = lfirst(cell);
 		ConditionScope scope = restriction_is_securely_promotable(condition, rel) ?
@@ -66,7 +95,7 @@ SizeTable(PlannerInfo *root, RelOptInfo *rel, Oid oid)
 
 	plan->table = OpenLogTable(oid);
 	plan->attributes = UsedAttributes(rel, plan->table);
-	SortConditions(rel, plan);
+	DivideConditions(root, rel, plan);
 	EstimateTable(root, rel, plan);
 }
 
@@ -102,8 +131,11 @@ PlanScan(PlannerInfo *root, RelOptInfo *rel, Oid oid, ForeignPath *path, List *t
 		 List *clauses, Plan *outer)
 {
 	const TablePlan *plan = rel->fdw_private;
-	List *decided = list_difference_ptr(plan->file_conditions, plan->row_conditions);
+	List *decided;
 
+	if (IS_UPPER_REL(rel))
+		return PlanGrouping(root, path, targets);
+	decided = list_difference_ptr(plan->file_conditions, plan->row_conditions);
 	return make_foreignscan(targets,
 							extract_actual_clauses(list_difference_ptr(clauses, decided), false),
 							rel->relid, list_make1(BareConditions(plan->file_conditions)),

@@ -1,0 +1,129 @@
+"""Foreign tables against the reference script, file_fdw and DuckDB."""
+
+from pathlib import Path
+
+from lib.baselines import MEANS_BY_TEST, time_duckdb, time_duckdb_means, time_reference
+from lib.bench import Bench
+from lib.inputs import LONG_RUN, REAL_RUN, gpu_logs, size_of, torchbench_results
+from lib.report import Comparisons, megabytes
+from lib.session import literal
+
+AVERAGE = "SELECT count(*), avg(images_per_second) FROM {}"
+GROUPED = """SELECT gpu_id, model, precision, count(*), avg(images_per_second) FROM {}
+             GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
+NO_PUSHDOWN = "SET benchlog.enable_aggregate_pushdown = off"
+
+
+def import_table(bench: Bench, name: str, folder: Path) -> None:
+    bench.sql.reconnect()
+    bench.sql.run(f"""
+        SET client_min_messages = warning;
+        DROP SERVER IF EXISTS logs CASCADE;
+        CREATE SERVER logs FOREIGN DATA WRAPPER benchlog_fdw;
+        IMPORT FOREIGN SCHEMA benchlog LIMIT TO ({name}) FROM SERVER logs INTO public
+            OPTIONS (path {literal(folder)})""")
+
+
+def make_csv_table(bench: Bench) -> None:
+    """The rows of the table gpu_perf, parsed already."""
+    folder = bench.inputs / "csv"
+    folder.mkdir(exist_ok=True)
+    folder.chmod(0o777)
+    columns = {"gpu_id": "text", "hardware_model": "text", "framework": "text", "benchmark": "text",
+               "model": "text", "precision": "text", "train": "boolean", "device": "text",
+               "iteration": "integer", "images_per_second": "float8", "seconds": "float8"}
+    bench.sql.run(f"""
+        COPY (SELECT {', '.join(columns)} FROM gpu_perf) TO {literal(folder / 'gpu.csv')} (FORMAT csv);
+        CREATE EXTENSION IF NOT EXISTS file_fdw;
+        DROP SERVER IF EXISTS csv CASCADE;
+        CREATE SERVER csv FOREIGN DATA WRAPPER file_fdw;
+        CREATE FOREIGN TABLE gpu_csv ({', '.join(map(' '.join, columns.items()))})
+            SERVER csv OPTIONS (filename {literal(folder / 'gpu.csv')}, format 'csv')""")
+
+
+def duckdb_grouped(folder: Path) -> dict[str, str]:
+    """Queries over the raw lines. Each iteration belongs to the last Namespace line of its file."""
+    lines = f"""read_csv({literal(folder / '*.txt')}, columns = {{line: 'VARCHAR'}}, delim = '\\0',
+                         quote = '', escape = '', header = false, auto_detect = false, filename = true)"""
+    rate = "split_part(line, ' ', 3)::DOUBLE"
+    settings = """parse_filename(filename, true) AS gpu_id,
+                  regexp_extract(line, 'model=''([^'']*)', 1) AS model,
+                  regexp_extract(line, 'precision=''([^'']*)', 1) AS precision"""
+    numbered = f"WITH lines AS MATERIALIZED (SELECT row_number() OVER () AS n, * FROM {lines}) "
+    return {
+        "ASOF join": numbered + GROUPED.format(f"""
+            (SELECT n, filename, {rate} AS images_per_second FROM lines WHERE line ^@ 'Iteration ') AS i
+            ASOF JOIN (SELECT n, filename, {settings} FROM lines WHERE line ^@ 'Namespace(') AS r
+            ON i.filename = r.filename AND i.n > r.n"""),
+        "split at Namespace": f"""
+            SELECT gpu_id, model, precision, sum(len(rates)), sum(list_sum(rates)) / sum(len(rates))
+            FROM (SELECT {settings}, regexp_extract_all(line, ', ([0-9.]+) images/s', 1)::DOUBLE[] AS rates
+                  FROM (SELECT filename, unnest(string_split(content, 'Namespace(')[2:]) AS line
+                        FROM read_text({literal(folder / '*.txt')})))
+            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+        "running last value": f"""
+            SELECT {settings}, sum(n), sum(total) / sum(n)
+            FROM (SELECT filename, run AS line, count(rate) AS n, sum(rate) AS total
+                  FROM (SELECT filename, CASE WHEN line ^@ 'Iteration ' THEN {rate} END AS rate,
+                               last_value(CASE WHEN line ^@ 'Namespace(' THEN line END IGNORE NULLS)
+                                   OVER (ROWS UNBOUNDED PRECEDING) AS run
+                        FROM {lines})
+                  WHERE rate IS NOT NULL GROUP BY 1, 2)
+            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+    }
+
+
+def compare_large_files(bench: Bench, run_length: int) -> None:
+    iterations = bench.scaled(2_000_000)
+    folder = gpu_logs(bench, iterations, run_length=run_length)
+    import_table(bench, "gpu_perf", folder)
+    make_csv_table(bench)
+    title = f"{iterations:,} GPU iterations in runs of {run_length}, 40 files, {megabytes(size_of(folder))}"
+
+    with Comparisons(bench, title) as table:
+        average = bench.time(AVERAGE.format("gpu_perf"))
+        reference = time_reference(bench, folder)
+        table.add("one average", average, "script, JSONL written", reference.whole, 30)
+        table.add("one average", average, "script, parsing alone", reference.parsing)
+        table.add("LIMIT 1", bench.time("SELECT * FROM gpu_perf LIMIT 1"))
+
+        grouped = bench.time(GROUPED.format("gpu_perf"))
+        for name, query in duckdb_grouped(folder).items():
+            table.add("by GPU, model and precision", grouped, f"DuckDB, {name}", time_duckdb(bench, query), 3)
+        table.add("by GPU, model and precision", grouped, "without pushdown",
+                  bench.time(GROUPED.format("gpu_perf"), before=NO_PUSHDOWN))
+        # Last, since its plan loads the JIT compiler, which would count in our peak memory.
+        table.add("one average", average, "file_fdw over CSV", bench.time(AVERAGE.format("gpu_csv")), 5)
+
+
+def compare_small_files(bench: Bench) -> None:
+    files = bench.scaled(20_000)
+    folder = gpu_logs(bench, 20 * files, files)
+    import_table(bench, "gpu_perf", folder)
+    reference = time_reference(bench, folder)
+
+    with Comparisons(bench, f"{files:,} files of 20 GPU iterations") as table:
+        for work in "one average, imported table", "one average, without detect":
+            average = bench.time(AVERAGE.format("gpu_perf"))
+            table.add(work, average, "script, JSONL written", reference.whole, 10)
+            table.add(work, average, "script, parsing alone", reference.parsing)
+            bench.sql.run("ALTER FOREIGN TABLE gpu_perf OPTIONS (SET detect 'false')")
+        table.add("one file, by gpu_id", bench.time(AVERAGE.format("gpu_perf WHERE gpu_id = 'GPU00007'")))
+
+
+def compare_torchbench(bench: Bench) -> None:
+    folder = torchbench_results(bench, bench.scaled(100_000_000))
+    import_table(bench, "torchbench", folder)
+    ours = bench.time(MEANS_BY_TEST.format("torchbench"))
+
+    with Comparisons(bench, f"TorchBench results, {megabytes(size_of(folder))}") as table:
+        for baseline, theirs in time_duckdb_means(bench, folder).items():
+            table.add("means by test", ours, baseline, theirs, 3)
+
+
+def run(bench: Bench) -> None:
+    for run_length in REAL_RUN, LONG_RUN:
+        compare_large_files(bench, run_length)
+    compare_small_files(bench)
+    compare_torchbench(bench)
+    bench.sql.run("DROP SERVER logs, csv CASCADE")

@@ -1,4 +1,5 @@
-/* Growing strings. Running out of memory ends the program. */
+/* Growing strings and arrays. Running out of memory ends the program. */
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,15 @@ Reallocate(void *memory, size_t size)
 		exit(EXIT_TROUBLE);
 	}
 	return memory;
+}
+
+/* Makes room for one more item in an array that has only ever grown by this function. */
+void *
+GrowArray(void *array, size_t count, size_t item_size)
+{
+	bool is_full = (count & (count + 1)) == 0;
+
+	return is_full ? Reallocate(array, (2 * count + 1) * item_size) : array;
 }
 
 /* Returns the end of the data, which has room for that many bytes and a zero. */

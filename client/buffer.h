@@ -16,6 +16,7 @@ typedef struct Buffer
 } Buffer;
 
 extern void *Reallocate(void *memory, size_t size);
+extern void *GrowArray(void *array, size_t count, size_t item_size);
 extern char *Reserve(Buffer *buffer, size_t more);
 extern void AppendBytes(Buffer *buffer, const void *bytes, size_t len);
 extern void Append(Buffer *buffer, const char *text);

@@ -7,6 +7,7 @@
 #include "command.h"
 #include "connection.h"
 #include "messages.h"
+#include "text.h"
 
 const char connection_help[] =
 	"Connection options (the PG* variables and ~/.pgpass work as for psql):\n"
@@ -191,7 +192,7 @@ Connect(void)
 	CancelOnSignals();
 	PQclear(CheckResult(PQexec(
 		connection, "SET search_path = pg_catalog, pg_temp; SET client_min_messages = notice;"
-					"SET extra_float_digits = 1")));
+					"SET extra_float_digits = 1; SET jit = off")));
 	FindExtension();
 	return connection;
 }
@@ -200,4 +201,36 @@ void
 Disconnect(void)
 {
 	PQfinish(connection);
+}
+
+/* Asks the server, once for each character. No COPY may be in progress. */
+static bool
+DatabaseHas(const char *character)
+{
+	static Buffer present;
+	static Buffer absent;
+	PGresult *result;
+
+	if (character[1] == '\0' ||
+		strcmp(PQparameterStatus(connection, "server_encoding"), "UTF8") == 0)
+		return true;
+	Append(&present, "");
+	Append(&absent, "");
+	if (!strstr(present.data, character) && !strstr(absent.data, character))
+	{
+		result = PQexecParams(connection, "SELECT $1::text", 1, NULL, &character, NULL, NULL, 0);
+		Append(PQresultStatus(result) == PGRES_TUPLES_OK ? &present : &absent, character);
+		PQclear(result);
+	}
+	return strstr(present.data, character) != NULL;
+}
+
+/* A file's name as the server would store it, had it listed the file. */
+char *
+StorableName(const char *bytes)
+{
+	Buffer name = {0};
+
+	AppendEscaped(&name, bytes, DatabaseHas);
+	return name.data;
 }

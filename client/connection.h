@@ -12,6 +12,7 @@ extern const char connection_help[];
 extern bool SetConnectionOption(int option, const char *value);
 extern PGconn *Connect(void);
 extern void Disconnect(void);
+extern char *StorableName(const char *bytes);
 
 /* Query(sql, parameter...). "@." stands for the extension's schema. An error ends the program. */
 #define Query(...) \

@@ -91,8 +91,7 @@ ListFolder(Listing *listing, const char *folder)
 static void
 AddFile(Listing *listing, LogFile file)
 {
-	if ((listing->count & (listing->count + 1)) == 0)
-		listing->files = Reallocate(listing->files, 2 * (listing->count + 1) * sizeof(LogFile));
+	listing->files = GrowArray(listing->files, listing->count, sizeof(LogFile));
 	listing->files[listing->count++] = file;
 	listing->bytes += file.size;
 }
@@ -110,7 +109,8 @@ ListEntry(Listing *listing, const char *path, bool named)
 	else if (S_ISDIR(status.st_mode))
 		ListFolder(listing, path);
 	else if (S_ISREG(status.st_mode))
-		AddFile(listing, (LogFile){Format("%s", path), status.st_size, named});
+		AddFile(listing,
+				(LogFile){.path = Format("%s", path), .size = status.st_size, .named = named});
 	else if (named)
 	{
 		SayUnreadable(path, "not a regular file; send a pipe's output with --name NAME -");

@@ -7,6 +7,7 @@
 typedef struct LogFile
 {
 	char *path;	  /* absolute, in the file system's bytes */
+	char *name;	  /* for the caller to set */
 	int64_t size; /* when it was listed */
 	bool named;	  /* by the user, so it may be a link */
 } LogFile;

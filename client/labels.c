@@ -28,7 +28,7 @@ AddLabel(Labels *labels, const char *key, const char *value)
 		UsageError("\"%s\" is given as both \"%s\" and \"%s\"", key, earlier, value);
 	if (earlier)
 		return;
-	labels->items = Reallocate(labels->items, (labels->count + 1) * sizeof(struct Label));
+	labels->items = GrowArray(labels->items, labels->count, sizeof(struct Label));
 	labels->items[labels->count++] = (struct Label){key, value};
 }
 

@@ -8,7 +8,6 @@
 #include "git.h"
 #include "inbox.h"
 #include "messages.h"
-#include "text.h"
 
 static const char help[] =
 	"Usage:\n"
@@ -105,31 +104,42 @@ ReadOptions(Push *push, int argc, char **argv)
 
 /* Sends the content just read, unless there is a cause why it could not be. */
 static void
-SendOrReport(Push *push, const char *path, const char *cause)
+SendOrReport(Push *push, const char *name, const char *cause)
 {
-	Buffer name = {0};
-
 	if (cause)
 	{
-		SayUnreadable(path, cause);
+		SayUnreadable(name, cause);
 		push->inbox.counts.failed++;
-		return;
 	}
-	AppendUtf8(&name, path);
-	SendLog(&push->inbox, name.data, &push->content);
-	free(name.data);
+	else
+		SendLog(&push->inbox, name, &push->content);
 }
 
-/* A benchmark may write for hours, so this comes before any batch takes the store's lock. */
-static void
-SendStandardInput(Push *push)
+/* A benchmark may write for hours. Learn first that we can connect, then hold nothing open. */
+static const char *
+AwaitStandardInput(Push *push)
 {
 	char *path = AbsolutePath(push->input_name);
 
 	if (path == NULL)
 		Fatal("could not use the name \"%s\": %s", push->input_name, strerror(errno));
-	SendOrReport(push, path, ReadStandardInput(&push->content));
+	Connect();
+	push->input_name = StorableName(path);
+	Disconnect();
 	free(path);
+	return ReadStandardInput(&push->content);
+}
+
+static void
+ListFiles(Listing *listing, char **paths)
+{
+	for (; *paths; paths++)
+	{
+		if (!IsStandardInput(*paths))
+			ListPath(listing, *paths);
+	}
+	for (size_t i = 0; i < listing->count; i++)
+		listing->files[i].name = StorableName(listing->files[i].path);
 }
 
 static void
@@ -145,7 +155,7 @@ SendFiles(Push *push)
 		ShowProgress((double) bytes / (double) (listing->bytes + 1),
 					 "%zu of %zu files, %.1f of %.1f MB", i, listing->count, (double) bytes / 1e6,
 					 (double) listing->bytes / 1e6);
-		SendOrReport(push, file->path, ReadFile(file, &push->content));
+		SendOrReport(push, file->name, ReadFile(file, &push->content));
 		bytes += file->size;
 	}
 }
@@ -155,16 +165,14 @@ RunPush(int argc, char **argv)
 {
 	static Push push;
 	Counts *counts = &push.inbox.counts;
+	const char *input_failure;
 
 	ReadOptions(&push, argc, argv);
+	input_failure = push.input_name ? AwaitStandardInput(&push) : NULL;
 	OpenInbox(&push.inbox, LabelsAsJson(&push.labels));
+	ListFiles(&push.listing, argv + optind);
 	if (push.input_name)
-		SendStandardInput(&push);
-	for (char **path = argv + optind; *path; path++)
-	{
-		if (!IsStandardInput(*path))
-			ListPath(&push.listing, *path);
-	}
+		SendOrReport(&push, push.input_name, input_failure);
 	SendFiles(&push);
 	CommitBatch(&push.inbox);
 

@@ -25,45 +25,44 @@ Decode(const char *text, unsigned *code)
 	return *code < smallest[len] || *code > 0x10ffff || *code >> 11 == 0xd800 >> 11 ? 0 : len;
 }
 
-/* These include the characters that break a line or turn its direction. */
-static bool
-IsControl(unsigned code)
-{
-	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-		   (code >= 0x2066 && code <= 0x2069);
-}
-
-/* Invalid bytes are written \xXX, as the server does in file names, and controls \uXXXX. */
-static void
-AppendEscaped(Buffer *out, const char *bytes, bool escape_controls)
+/* Invalid bytes are written \xXX and unwanted characters \uXXXX, as the server writes them. */
+void
+AppendEscaped(Buffer *out, const char *bytes, bool (*is_wanted)(const char *character))
 {
 	Append(out, "");
 	while (*bytes)
 	{
+		char character[5] = {0};
 		unsigned code;
 		int len = Decode(bytes, &code);
 
+		memcpy(character, bytes, len);
 		if (len == 0)
 			AppendFormat(out, "\\x%02x", (unsigned char) *bytes++);
-		else if (escape_controls && IsControl(code))
-			AppendFormat(out, "\\u%04x", code);
+		else if (is_wanted && !is_wanted(character))
+			AppendFormat(out, len < 4 ? "\\u%04x" : "\\U%08x", code);
 		else
 			AppendBytes(out, bytes, len);
 		bytes += len;
 	}
 }
 
-void
-AppendUtf8(Buffer *out, const char *bytes)
+/* Controls are not, and nor are the characters that break a line or turn its direction. */
+static bool
+IsPrintable(const char *character)
 {
-	AppendEscaped(out, bytes, false);
+	unsigned code = 0;
+
+	Decode(character, &code);
+	return !(code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+			 (code >= 0x2066 && code <= 0x2069));
 }
 
 /* One line that a terminal shows and does not obey. */
 void
 AppendPrintable(Buffer *out, const char *bytes)
 {
-	AppendEscaped(out, bytes, true);
+	AppendEscaped(out, bytes, IsPrintable);
 }
 
 void
@@ -72,7 +71,7 @@ AppendJsonString(Buffer *out, const char *bytes)
 	Buffer utf8 = {0};
 	Buffer quoted = {0};
 
-	AppendUtf8(&utf8, bytes);
+	AppendEscaped(&utf8, bytes, NULL);
 	Append(&quoted, "\"");
 	for (const char *p = utf8.data; *p; p++)
 	{

@@ -1,0 +1,78 @@
+#!/usr/bin/env bash
+# benchlog push with large logs, many logs, files that change, and interruptions.
+# shellcheck source=test/command.sh
+source test/command.sh
+
+log=$FIXTURES/core/gpu_perf.txt
+stored() {
+	sql "SELECT count(*) FROM benchlog_source WHERE status = 'loaded' AND name LIKE '$PWD/$1%'"
+}
+
+# large MEGABYTES: a log whose results come after that much of one line.
+large() {
+	head -n $(($1 * 1024)) < <(yes "$(printf '%01023d' 0)")
+	cat "$log"
+}
+contains "$(large 1100 | run push --format gpu_perf --name huge.txt -)" "1 loaded" \
+	"a repetitive log of over 1 GB goes in"
+is "$(sql "SELECT size FROM benchlog_source")" $((1100 * 1024 * 1024 + $(wc -c <"$log"))) "whole"
+
+large 41 >large.txt
+{ head -c 30000000 /dev/urandom | base64 -w 1000 && head -c 9000000 /dev/urandom | base64 -w 1000 && cat "$log"; } >noise.txt
+zstd -q -1 noise.txt
+run push --format gpu_perf large.txt noise.txt.zst >/dev/null
+is "$(sql "SELECT encode(hash, 'hex') FROM benchlog_source WHERE name !~ 'huge' ORDER BY name")" \
+	"$(sha256sum large.txt noise.txt | cut -d' ' -f1)" "large files and archives arrive byte for byte"
+rm large.txt noise.txt*
+
+# The push then waits for the lock, after it has listed its files and before it has read them all.
+hold_lock() {
+	coproc psql -XqAt
+	echo 'BEGIN; SELECT benchlog_lock_store();' >&"${COPROC[1]}"
+	read -r <&"${COPROC[0]}"
+}
+release_lock() {
+	local holder=$COPROC_PID
+	echo '\q' >&"${COPROC[1]}"
+	wait "$holder"
+}
+pushing="FROM pg_stat_activity WHERE application_name = 'benchlog' AND datname = current_database()"
+
+mkdir moving
+cp "$log" moving/a.txt
+for name in b_padding c_grows d_shrinks e_vanishes f_stays; do large 4 >moving/$name.txt; done
+hold_lock
+run push --format gpu_perf moving >moving.out &
+wait_for "SELECT count(*) = 1 $pushing AND wait_event_type = 'Lock'"
+cat "$log" >>moving/c_grows.txt
+cp "$log" moving/d_shrinks.txt
+rm moving/e_vanishes.txt
+release_lock
+wait
+contains "$(<moving.out)" "5 loaded, 0 replaced, 0 unchanged, 0 skipped, 1 failed" "files may change during a push"
+is "$(sql "SELECT encode(hash, 'hex') FROM benchlog_source WHERE name ~ 'moving' ORDER BY name")" \
+	"$(sha256sum moving/* | cut -d' ' -f1)" "and each is stored as it was when it was read"
+
+# Without job control, a background job ignores SIGINT.
+set -m
+for signal in INT TERM; do
+	hold_lock
+	benchlog push --name stopped.txt - <"$log" &
+	pusher=$!
+	wait_for "SELECT count(*) = 1 $pushing AND wait_event_type = 'Lock'"
+	kill -s $signal $pusher
+	status=0
+	wait $pusher || status=$?
+	wait_for "SELECT count(*) = 0 $pushing"
+	release_lock
+	is "$(kill -l $status) $(stored stopped)" "$signal 0" "SIG$signal ends the server's work, and nothing is stored"
+done
+set +m
+
+mkdir many
+text=$(<"$log")
+for i in {10000..20000}; do echo "$text" >"many/$i.txt"; done
+contains "$(run push many)" "10001 loaded" "a huge push counts all its batches"
+is "$(sql "SELECT count(DISTINCT loaded_at) FROM benchlog_source WHERE name ~ '/many/'")" 2 \
+	"and commits between them"
+done_testing

@@ -274,7 +274,8 @@ Format torchbench_format = {
 Format pytest_benchmark_format = {
 	.name = "pytest_benchmark",
 	.description = "pytest-benchmark JSON",
-	.signatures = {"\"machine_info\"(?!(?s:(?!\"commit_info\").)*?\"pytorch_version\")"},
+	.signatures =
+		{"\"machine_info\"(?!(?:[^\"]*+\"(?!commit_info\"|pytorch_version\"))*+[^\"]*+\"pytorch_version\")"},
 	COLUMNS(columns),
 	RULES(pytest_rules),
 	.start_log = ChooseKeys,

@@ -201,7 +201,7 @@ Format go_bench_format = {
 	.name = "go_bench",
 	.description = "Go benchmarks: time, throughput and allocations per operation",
 	.signatures = {"Benchmark[^\\sa-z]\\S{0,1000}+(?: *+\\t *+\\d++\\t|" ITERATIONS NUMBER
-				   " \\S++/)",
+				   " [^\\s/]++/)",
 				   "--- FAIL: Benchmark", "goarch: \\w++$"},
 	COLUMNS(columns),
 	RULES(rules),

@@ -125,6 +125,19 @@ AddLastPart(Parser *parser, const Match *match, const char *key, Slice value)
 		AddEvent(parser, key, value);
 }
 
+/* Version 0.5 ends a name with the NUL of a C string, which is no sign of a wrong encoding. */
+static Slice
+WithoutTerminator(Parser *parser, Slice name)
+{
+	Problems *problems = &parser->log->problems;
+
+	if (!SliceEndsWith(name, "?") || SliceHas((Slice){name.data, name.len - 1}, "?"))
+		return name;
+	if (problems->first_invalid_text == parser->line)
+		problems->first_invalid_text = 0;
+	return (Slice){name.data, name.len - 1};
+}
+
 /* Version 0.5 spelled the scenarios and the mode otherwise. */
 static void
 ReadLabelled(Parser *parser, const Match *match)
@@ -132,7 +145,9 @@ ReadLabelled(Parser *parser, const Match *match)
 	Slice label = TrimSlice(Captured(match, 1));
 	Slice value = AfterMatch(match);
 
-	if (SliceIs(value, "Single Stream") || SliceIs(value, "Multi Stream"))
+	if (SliceIs(label, "SUT name"))
+		value = WithoutTerminator(parser, value);
+	else if (SliceIs(value, "Single Stream") || SliceIs(value, "Multi Stream"))
 		value = SliceOf(value.data[0] == 'S' ? "SingleStream" : "MultiStream");
 	else if (SliceIs(value, "Performance"))
 		value = SliceOf("PerformanceOnly");

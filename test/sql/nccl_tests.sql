@@ -1,0 +1,98 @@
+SELECT pg_read_file(:'fixtures' || '/nccl_tests/all_reduce.log') AS log \gset
+
+SELECT is(tap.shown(
+    $$SELECT params->>'placement', metric, value::float4, unit, scored FROM benchlog_parse($1)
+      WHERE params->>'size' = '1048576'$$,
+    :'log'),
+    'out-of-place|time|4e-05|s|true / out-of-place|algbw|2.621e+10|B/s|false / '
+    'out-of-place|busbw|3.932e+10|B/s|false / in-place|time|3.9e-05|s|true / '
+    'in-place|algbw|2.689e+10|B/s|false / in-place|busbw|4.033e+10|B/s|false',
+    'figures of both placements');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, params, labels FROM benchlog_parse($1)
+      WHERE metric = 'avg_busbw'$$,
+    :'log'),
+    'all_reduce|{"step": "2(factor)", "type": "float", "nodes": 2, "ranks": 4, "redop": "sum", "max_bytes": 33554432, "min_bytes": 1048576}|{"testbed": "NVIDIA L40S"}',
+    'ranks are counted, and the average belongs to its sweep');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, params, status FROM benchlog_parse($1)
+      WHERE value = 5e-6$$,
+    tap.lines(
+        '#  size  count  type  redop  time  algbw  busbw  error  time  algbw  busbw  error',
+        '  8  2  float  sum  5.00  0.01  0.02  2e-07  6.00  0.01  0.02  2e-07')),
+    'nccl_tests|{"size": 8, "type": "float", "redop": "sum", "placement": "out-of-place"}|ok',
+    'an old build has no root and no name, and an error is no failure');
+
+SELECT is(tap.shown(
+    $$SELECT value::float4 FROM benchlog_parse($1)
+      WHERE metric = 'time'$$,
+    tap.lines(
+        '#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong',
+        '  8  2  float         -1  5.00  0.01  0.02  0  6.00  0.01  0.02  0')),
+    '5e-06 / 6e-06',
+    'a blank reduction');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value::float4, detail->'p99' FROM benchlog_parse($1)
+      WHERE scored$$,
+    tap.lines(
+        '#  size  count  type  cputime  algbw  busbw  #wrong  i_min  i_p99  i_cv%  cputime  algbw  busbw  #wrong  i_min  i_p99  i_cv%  timestamp',
+        '  8  2  float  5.00  0.01  0.02  0  4.00  7.00  1.5  6.00  0.01  0.02  0  4.00  8.00  1.5  2026-01-02 03:04:05')),
+    'cputime|5e-06|0.000007 / cputime|6e-06|0.000008',
+    'the newest columns');
+
+SELECT is(tap.shown(
+    $$SELECT params->'size', value::float4 FROM benchlog_parse($1)
+      WHERE metric = 'time'$$,
+    tap.lines(
+        '#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong',
+        '[1,0]<stdout>:  8  2  float  sum  -1[1,0]<stdout>:  5.00  0.01  0.02  0[1,0]<stdout>:  6.00  0.01  0.02  0',
+        '  16  4  float  sum  -1node-a:70:71 [0] NCCL INFO Channel 00 : 0 1 2',
+        'node-a:70:71 [0] NCCL INFO Connected all rings',
+        '  7.00  0.01  0.02  N/Anode-a:70:71 [0] NCCL INFO Launch mode Parallel',
+        '  8.00  0.01  0.02  0')),
+    '8|5e-06 / 8|6e-06 / 16|7e-06 / 16|8e-06',
+    'rows split by tags and by debug lines');
+
+SELECT is(tap.shown(
+    $$SELECT status FROM benchlog_parse($1)
+      WHERE metric = 'time'$$,
+    tap.lines(
+        '#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong',
+        '  8  2  float  sum  -1  5.00  0.01  0.02  0  6.00  0.01  0.02  3')),
+    'ok / failed',
+    'wrong values fail their placement');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT status FROM benchlog_parse($1) ORDER BY 1$$,
+    replace(:'log', '0 OK', '1 FAILED')),
+    'failed',
+    'a failed footer fails the run');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT status FROM benchlog_parse($1) ORDER BY 1$$,
+    split_part(:'log', '# Out of', 1)),
+    'ok',
+    'rows stand without a footer');
+
+SELECT is(tap.shown(
+    $$SELECT value, status FROM benchlog_parse($1)$$,
+    tap.lines(
+        '#  size  count  type  redop  root  time  algbw  busbw  #wrong  time  algbw  busbw  #wrong',
+        'node-a: Test NCCL failure common.cu:1 ''unhandled system error''')),
+    'null|failed',
+    'a crash shows');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT run_in_file, benchmark FROM benchlog_parse($1) ORDER BY 1, 2$$,
+    :'log' || replace(:'log', '# Collective test starting', '#')),
+    '1|all_reduce / 2|nccl_tests',
+    'a name does not carry over to the next run');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT benchmark FROM benchlog_parse($1) ORDER BY 1$$,
+    replace(:'log', '# Collective test starting: all_reduce_perf', '+ build/all_gather_perf -b 1M')),
+    'all_gather',
+    'an echoed command names the collective');

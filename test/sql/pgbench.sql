@@ -1,0 +1,93 @@
+SELECT pg_read_file(:'fixtures' || '/pgbench/progress.log') AS log \gset
+SELECT pg_read_file(:'fixtures' || '/pgbench/aborted.log') AS aborted \gset
+SELECT pg_read_file(:'fixtures' || '/pgbench/scripts.log') AS scripts \gset
+SELECT pg_read_file(:'fixtures' || '/pgbench/rate.log') AS rate \gset
+SELECT pg_read_file(:'fixtures' || '/pgbench/connect.log') AS connect \gset
+
+SELECT is(tap.shown(
+    $$SELECT step, metric, value::float4, scored FROM benchlog_parse($1)
+      WHERE metric ~ 'tps|^latency$'$$,
+    :'log'),
+    '1|interval_tps|2307.9|false / 2|interval_tps|2353.9|false / 3|interval_tps|2366.9|false / '
+    'null|latency|0.000848|false / null|tps|2346.8286|true',
+    'progress and summary are different metrics');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT benchmark, params FROM benchlog_parse($1) ORDER BY 1, 2$$,
+    :'log'),
+    'TPC-B (sort of)|{"clients": 2, "threads": 1, "duration": 3, "query_mode": "simple", "scaling_factor": 1}',
+    'progress takes the parameters that follow it');
+
+SELECT is(tap.shown(
+    $$SELECT value::float4, context->>'statement' FROM benchlog_parse($1)
+      WHERE metric = 'statement_5_latency'$$,
+    :'log'),
+    '5.6e-05|BEGIN;',
+    'statements');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value::float4, scored FROM benchlog_parse($1)$$,
+    tap.lines(
+        'latency average: 2.000 ms',
+        'tps = 10.5 (including connections establishing)',
+        'tps = 11.5 (excluding connections establishing)')),
+    'latency|0.002|false / tps_including_connections|10.5|false / tps|11.5|true',
+    'an old client');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value::float4, params->>'script_1', params->'weight_1' FROM benchlog_parse($1)
+      WHERE metric ~ 'tps'$$,
+    :'scripts'),
+    'tps|6513.809|one.sql|2 / script_1_tps|4950.495|one.sql|2 / '
+    'script_2_tps|1563.3142|one.sql|2',
+    'several scripts');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT run_in_file, status FROM benchlog_parse($1) ORDER BY 1, 2$$,
+    :'aborted' || :'log'),
+    '1|failed / 2|ok',
+    'an aborted run, and the next');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT status FROM benchlog_parse($1) ORDER BY 1$$,
+    regexp_replace(:'aborted', '^pgbench: .*', '', 'gn')),
+    'failed',
+    'an aborted run without stderr');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT status FROM benchlog_parse($1) ORDER BY 1$$,
+    tap.lines(
+        'number of transactions actually processed: 8/10',
+        'number of failed transactions: 2 (20.000%)',
+        'tps = 5.0 (without initial connection time)')),
+    'ok',
+    'transactions that failed are no abort');
+
+SELECT is(tap.shown(
+    $$SELECT params->>'rate', params->>'connect' FROM benchlog_parse($1)
+      WHERE scored$$,
+    :'rate' || :'connect'),
+    'limited|null / null|per transaction',
+    'a limited rate and reconnecting are other experiments');
+
+SELECT is(tap.shown(
+    $$SELECT run_in_file, params->'clients', params->'duration' FROM benchlog_parse($1)
+      WHERE scored$$,
+    :'log' || tap.lines(
+        'duration: 9 s',
+        'tps = 5.0 (without initial connection time)')),
+    '1|2|3 / 2|2|9',
+    'trimmed lines keep their values');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT step IS NULL, status FROM benchlog_parse($1) ORDER BY 1, 2$$,
+    split_part(:'log', 'initial conn', 1)),
+    'false|ok / true|incomplete',
+    'a summary that stops short');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value::float4 FROM benchlog_parse($1)$$,
+    tap.lines(
+        'progress: 1.0 s, 0.0 tps, lat 0.000 ms stddev 0.000, 0 failed')),
+    'interval_tps|0',
+    'a stall has no latency');

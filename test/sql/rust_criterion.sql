@@ -1,0 +1,31 @@
+SELECT pg_read_file(:'fixtures' || '/rust_criterion/bench.log') AS log \gset
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, metric, value::float4, scored FROM benchlog_parse($1)$$,
+    :'log'),
+    '[fast] sort|time|1e-06|true / [db] query: ''SELECT 1''/1024|time|0.002|true / '
+    '[db] query: ''SELECT 1''/1024|throughput|5.24288e+08|false / noop|time|2.5e-10|true',
+    'estimates, and no changes');
+
+SELECT is(tap.shown(
+    $$SELECT (detail->'lower')::float4, (detail->'upper')::float4 FROM benchlog_parse($1)
+      WHERE benchmark ~ 'fast' OR NOT scored$$,
+    :'log'),
+    '9.98e-07|1.25e-06 / 4.194304e+08|1.0737418e+09',
+    'bounds in units of their own');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark FROM benchlog_parse($1)
+      WHERE scored$$,
+    regexp_replace(regexp_replace(:'log', '^Benchmarking.*\n', '', 'gn'), '^', '[rank0]: ', 'gn')),
+    '[fast] sort / [db] query: ''SELECT 1''/1024 / noop',
+    'names without the lines of progress, behind a prefix');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, status FROM benchlog_parse($1)
+      WHERE benchmark IN ('noop', 'last')$$,
+    :'log' || tap.lines(
+        'Benchmarking last: Warming up for 3.0000 s',
+        'thread ''main'' panicked at src/lib.rs:1:1:')),
+    'noop|ok / last|failed',
+    'a panic fails its benchmark alone');

@@ -146,13 +146,18 @@ ReadResult(Parser *parser, const Match *match)
 }
 
 static void
+ReadPanic(Parser *parser, const Match *match)
+{
+	EmitFailure(parser, DescribeUnit(SliceOf("ns/op")));
+}
+
+static void
 ReadFailure(Parser *parser, const Match *match)
 {
 	if (match->stops_short)
 		return;
-	if (Captured(match, 1).data)
-		ReadName(parser, match);
-	EmitFailure(parser, DescribeUnit(SliceOf("ns/op")));
+	ReadName(parser, match);
+	ReadPanic(parser, match);
 }
 
 static void
@@ -185,10 +190,10 @@ ReadConfiguration(Parser *parser, const Match *match)
 static const Rule rules[] = {
 	{NAME ITERATIONS, .enters = FIRST_SCOPE, .hook = ReadResult},
 	{"--- FAIL: " NAME, .enters = FIRST_SCOPE, .hook = ReadFailure},
-	{NAME " *+\\t", .enters = AFTER_NAME, .hook = ReadName},
-	{"(?<![^\\s:\\]])\\d++\\t *+(?=" NUMBER " \\S++(?:\\t|$))", .within = AFTER_NAME,
+	{NAME " *+\\t", .shares_line = true, .enters = AFTER_NAME, .hook = ReadName},
+	{WORD_START "\\d++\\t *+(?=" NUMBER " \\S++(?:\\t|$))", .within = AFTER_NAME,
 	 .enters = FIRST_SCOPE, .hook = ReadFigures},
-	{LINE_START "()??panic: ", .within = AFTER_NAME, .enters = FIRST_SCOPE, .hook = ReadFailure},
+	{WORD_START "panic: ", .within = AFTER_NAME, .enters = FIRST_SCOPE, .hook = ReadPanic},
 	{WORD_START "(?:goos: (?<goos>\\w++)|goarch: (?<goarch>\\w++)|pkg: (?<pkg>\\S{1,500}+))$",
 	 .hook = StartConfiguration},
 	{LINE_START "commit: (?<commit>[0-9a-f]{7,64}+)$", .action = RULE_SET},

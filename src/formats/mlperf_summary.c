@@ -212,7 +212,7 @@ ReadLastSetting(Parser *parser, const Match *match)
 #define BANNER "MLPerf Results Summary"
 #define LATENCY \
 	LINE_START \
-		"(?:(Min|Max|Mean)|(\\d{1,3}+(?:\\.\\d{1,3}+)?+)(th)?) ([a-zA-Z ]{1,60}+)\\(ns\\) *+:"
+	"(?:(Min|Max|Mean)|(\\d{1,3}+(?:\\.\\d{1,3}+)?+)(th)?) ([a-zA-Z ]{1,60}+)\\(ns\\) *+:"
 
 static const Rule rules[] = {
 	{LATENCY, .within = IN_RESULTS, .hook = ReadLatency},

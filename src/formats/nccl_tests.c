@@ -72,6 +72,7 @@ FinishRun(Parser *parser)
 		NoteMalformed(parser);
 	ReleaseRows(parser, state->failed ? RESULT_FAILED : RESULT_OK);
 	state->failed = false;
+	state->ranks = 0;
 	parser->scope = FIRST_SCOPE;
 }
 
@@ -91,7 +92,6 @@ ReadSettings(Parser *parser, const Match *match)
 	for (int column = NCCL_COLLECTIVE + state->is_named; column <= NCCL_GPU; column++)
 		SetNull(parser, column);
 	state->is_named = false;
-	state->ranks = state->ranks_on_first_host = 0;
 
 	SetMember(parser, NCCL_SWEEP, SliceOf("min_bytes"), Captured(match, 1));
 	SetMember(parser, NCCL_SWEEP, SliceOf("max_bytes"), Captured(match, 2));
@@ -109,6 +109,7 @@ CountRank(Parser *parser, const Match *match)
 
 	if (state->ranks++ == 0)
 	{
+		state->ranks_on_first_host = 0;
 		SetText(parser, NCCL_FIRST_HOST, Captured(match, 1));
 		SetText(parser, NCCL_GPU, AfterMatch(match));
 	}

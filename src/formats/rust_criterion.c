@@ -1,6 +1,7 @@
 /* Criterion.rs: a name, and estimates of time and throughput with their confidence intervals. */
 #include "postgres.h"
 
+#include "input/server_text.h"
 #include "parse/fields.h"
 #include "parse/units.h"
 
@@ -64,27 +65,24 @@ HasPrefixLike(Slice line, Slice prefix)
 }
 
 /* A name can look like a prefix, as "[fast] sort" does, so the padding shows where it starts. */
-static void
-NameBenchmark(Parser *parser, Slice before_time)
+static Slice
+FindName(Parser *parser, Slice before_time)
 {
 	const State *state = parser->state;
 	Slice prefix = {before_time.data, Max(before_time.len - NAME_WIDTH, 0)};
+	Slice padded = SliceBetween(SliceEnd(prefix), SliceEnd(before_time));
 	Slice previous = {state->previous, state->previous_len};
-	Slice name = TrimSlice(SliceBetween(SliceEnd(prefix), SliceEnd(before_time)));
 
-	if (name.len > 0 && WithoutPrefixes(before_time).data < SliceEnd(prefix) &&
-		!IsBlank(SliceEnd(prefix)[-1]))
-		name = WithoutPrefixes(before_time);
-	else if (name.len == 0 && parser->scope == ANALYZING)
-	{
-		SetColumn(parser, CRITERION_NAME, parser->values[CRITERION_RUNNING], false);
-		return;
-	}
-	else if (name.len == 0)
-		name = HasPrefixLike(previous, prefix) ?
-				   (Slice){previous.data + prefix.len, previous.len - prefix.len} :
-				   WithoutPrefixes(previous);
-	SetFromText(parser, CRITERION_NAME, name);
+	if (padded.len == NAME_WIDTH && !IsBlank(padded.data[0]) &&
+		(prefix.len == 0 || WithoutPrefixes(prefix).len == 0))
+		return padded;
+	if (WithoutPrefixes(before_time).len > 0)
+		return WithoutPrefixes(before_time);
+	if (parser->scope == ANALYZING)
+		return DatumGetSlice(parser->values[CRITERION_RUNNING]);
+	if (HasPrefixLike(previous, prefix))
+		return (Slice){previous.data + prefix.len, previous.len - prefix.len};
+	return WithoutPrefixes(previous);
 }
 
 /* Each number has its own unit, so the bounds are brought to that of the estimate. */
@@ -119,7 +117,8 @@ EmitEstimate(Parser *parser, const Match *match, const char *metric, int flags)
 static void
 ReadTime(Parser *parser, const Match *match)
 {
-	NameBenchmark(parser, SliceBetween(match->line.data, Captured(match, 0).data));
+	SetFromText(parser, CRITERION_NAME,
+				FindName(parser, SliceBetween(match->line.data, Captured(match, 0).data)));
 	EmitEstimate(parser, match, "time", LOWER_IS_BETTER);
 	parser->scope = AFTER_TIME;
 }

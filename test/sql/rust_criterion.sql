@@ -29,3 +29,11 @@ SELECT is(tap.shown(
         'thread ''main'' panicked at src/lib.rs:1:1:')),
     'noop|ok / last|failed',
     'a panic fails its benchmark alone');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark FROM benchlog_parse($1)$$,
+    tap.lines(
+        'sha256: short           time:   [1.0 ns 2.0 ns 3.0 ns]',
+        'vm-07: less padding        time:   [1.0 ns 2.0 ns 3.0 ns]')),
+    'sha256: short / less padding',
+    'a name that looks like a prefix, and a prefix that looks like a name');

@@ -213,8 +213,8 @@ static const Rule rules[] = {
 	{" ERROR OCCURRED: '", .hook = ReadError},
 	{"Run on \\((?<num_cpus>\\d++) X (?<mhz_per_cpu>[\\d.]++) MHz", .starts_run = true,
 	 .hook = ReadMachine},
-	{"Running (?<executable>\\S{1,500}+)$", .within = AFTER_DATE},
-	{"(?<date>\\d{4}-\\d\\d-\\d\\d(?:T[\\d:]{8}[-+]\\d\\d:\\d\\d| [\\d:]{8}))$",
+	{"Running (?<executable>\\S{1,500}+)\\h*$", .within = AFTER_DATE},
+	{"(?<date>\\d{4}-\\d\\d-\\d\\d(?:T[\\d:]{8}[-+]\\d\\d:\\d\\d| [\\d:]{8}))\\h*$",
 	 .enters = AFTER_DATE},
 };
 

@@ -119,7 +119,7 @@ ReadScript(Parser *parser, const Match *match)
 {
 	JoinRun(parser, match);
 	ClearSettings(parser);
-	SetText(parser, PGBENCH_SCRIPT, Captured(match, 1));
+	SetFromText(parser, PGBENCH_SCRIPT, Captured(match, 1));
 }
 
 /* The tag is the column. A duration replaces a number of transactions, and the reverse. */
@@ -225,13 +225,13 @@ static const Rule rules[] = {
 	 .hook = ReadProgress},
 	{"pgbench \\((\\d[\\w.]*+)(?:.{0,100}?, server (\\d[\\w.]*+))?", .hook = ReadBanner},
 	{"transaction type: (?|<builtin: ([^>]{1,100})>|(.+))", .hook = ReadScript},
-	{"(?=(scaling factor))scaling factor: (\\d++)$", SETTING(PGBENCH_SETTINGS)},
-	{"(?=(query mode))query mode: (\\w++)$", SETTING(PGBENCH_SETTINGS)},
-	{"partition (method): (\\w++)$", SETTING(PGBENCH_SETTINGS)},
-	{"number of (clients|threads): (\\d++)$", SETTING(PGBENCH_SETTINGS)},
-	{"maximum number of (tries): (?!1$)(\\d++)$", SETTING(PGBENCH_SETTINGS)},
-	{"(?=(duration))duration: (\\d++) s$", SETTING(PGBENCH_LENGTH)},
-	{"number of (transactions per client): (\\d++)$", SETTING(PGBENCH_LENGTH)},
+	{"(?=(scaling factor))scaling factor: (\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"(?=(query mode))query mode: (\\w++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"partition (method): (\\w++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"number of (clients|threads): (\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"maximum number of (tries): (?!1\\b)(\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"(?=(duration))duration: (\\d++) s\\h*$", SETTING(PGBENCH_LENGTH)},
+	{"number of (transactions per client): (\\d++)\\h*$", SETTING(PGBENCH_LENGTH)},
 	{"(?<!- )number of transactions actually processed: (\\d++)(?:/(\\d++))?",
 	 .hook = ReadProcessed},
 	{"(?<!- )number of failed transactions: (?<failed_transactions>\\d++) ", RULE_EMIT,
@@ -262,7 +262,7 @@ static const Rule rules[] = {
 Format pgbench_format = {
 	.name = "pgbench",
 	.description = "pgbench: transactions per second and latency",
-	.signatures = {"number of transactions actually processed: ", PROGRESS "[\\d.]++ tps, lat ",
+	.signatures = {"number of transactions actually processed: ", "\\d s, [\\d.]++ tps, lat ",
 				   "\\d \\((?:in|ex)cluding connections establishing",
 				   "\\d \\(without initial connection time", "pgbench \\(\\d"},
 	COLUMNS(columns),

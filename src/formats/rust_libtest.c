@@ -61,9 +61,9 @@ static const Rule rules[] = {
 	 .shares_line = true, .enters = AFTER_NAME},
 	{"bench: +(?=\\d)" MUST_FOLLOW(FIGURES), .within = AFTER_NAME, .enters = FIRST_SCOPE,
 	 .hook = ReadFigures},
-	{"(?:\\.\\.\\. |" LINE_START ")FAILED$", .within = AFTER_NAME, .enters = FIRST_SCOPE,
+	{"(?:\\.\\.\\. |" LINE_START ")FAILED\\h*$", .within = AFTER_NAME, .enters = FIRST_SCOPE,
 	 .hook = ReadFailure},
-	{"running \\d++ tests?$", .starts_run = true, .enters = FIRST_SCOPE},
+	{"running \\d++ tests?\\h*$", .starts_run = true, .enters = FIRST_SCOPE},
 };
 
 Format rust_libtest_format = {

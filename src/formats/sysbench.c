@@ -145,11 +145,11 @@ static void
 CountQueries(Parser *parser, const Match *match)
 {
 	State *state = parser->state;
-	char kind = Captured(match, 1).data[0];
+	Slice kind = Captured(match, 1);
 
-	ParseFloat(Captured(match, 2), kind == 'r' ? &state->reads :
-								   kind == 'w' ? &state->writes :
-												 &state->queries);
+	ParseFloat(Captured(match, 2), SliceIs(kind, "read")  ? &state->reads :
+								   SliceIs(kind, "write") ? &state->writes :
+															&state->queries);
 }
 
 /* The script is not named, but the mix of queries keeps the usual ones apart. */
@@ -176,9 +176,10 @@ ReadFileRate(Parser *parser, const Match *match)
 {
 	Slice kind = Captured(match, 1);
 	bool is_bytes = Captured(match, 2).data != NULL;
-	const char *name = kind.data[0] == 'r' ? (is_bytes ? "read_throughput" : "reads_per_second") :
-					   kind.data[0] == 'w' ? (is_bytes ? "write_throughput" : "writes_per_second") :
-											 "fsyncs_per_second";
+	const char *name =
+		SliceStartsWith(kind, "read") ? (is_bytes ? "read_throughput" : "reads_per_second") :
+		SliceStartsWith(kind, "writ") ? (is_bytes ? "write_throughput" : "writes_per_second") :
+										"fsyncs_per_second";
 
 	NoteScore(parser, match);
 	if (!SliceIs(Captured(match, 3), "0.00"))
@@ -276,23 +277,23 @@ static const Rule rules[] = {
 	{INTERVAL N("interval_throughput") " MiB/sec", RULE_EMIT, .hook = NameTest, .tag = MEMORY},
 
 	{"sysbench (?<version>\\d[\\w.-]*+)(?::| \\()", .action = RULE_SET},
-	{"Number of threads: (\\d++)$", .enters = IN_RUN, .hook = ReadThreads},
+	{"Number of threads: (\\d++)\\h*$", .enters = IN_RUN, .hook = ReadThreads},
 	{"Target (transaction rate): (\\d++)/sec", OPTION(ANY_TEST)},
 	{"Doing CPU performance benchmark", .hook = NameTest, .tag = CPU},
 	{"Prime numbers limit: (\\d++)", .hook = ReadPrimeLimit, .tag = CPU},
 	{"prime number checked in CPU test: (\\d++)", .hook = ReadPrimeLimit, .tag = CPU},
-	{"(?: |Memory )(?=(\\w++ size))(?:block|total|transfer) size: (\\d\\w*+)$", OPTION(MEMORY)},
-	{"(?:  |Memory )(operation|scope)(?:s? type)?: (read|write|none|global|local)$",
+	{"(?: |Memory )(?=(\\w++ size))(?:block|total|transfer) size: (\\d\\w*+)\\h*$", OPTION(MEMORY)},
+	{"(?:  |Memory )(operation|scope)(?:s? type)?: (read|write|none|global|local)\\h*$",
 	 OPTION(MEMORY)},
-	{"Extra file open (flags): (.{1,50}+)$", OPTION(FILE_IO)},
+	{"Extra file open (flags): (.{0,50}\\S)\\h*$", OPTION(FILE_IO)},
 	{"(?=\\S{1,20} total (file size))\\b([\\d.]++[A-Za-z]++) total file size", OPTION(FILE_IO)},
-	{"(?=(Block size))Block size (\\d\\w*+)$", OPTION(FILE_IO)},
+	{"(?=(Block size))Block size (\\d\\w*+)\\h*$", OPTION(FILE_IO)},
 	{"Read/Write (ratio) for combined random IO test: ([\\d.]++)", OPTION(FILE_IO)},
 	{"Using (?=.{1,20} I/O (mode))(.{1,20}) I/O mode", OPTION(FILE_IO)},
-	{"Doing (?=.{1,40} (test)$)((?:random|sequential) .{1,30}) test$", OPTION(FILE_IO)},
+	{"Doing (?=.{1,40} (test)\\b)((?:random|sequential) .{1,30}) test\\h*$", OPTION(FILE_IO)},
 
 	{"queries performed:", .enters = IN_QUERIES},
-	{"(read|write|total):       +(\\d++)$", .within = IN_QUERIES, .hook = CountQueries},
+	{"(read|write|total):       +(\\d++)\\h*$", .within = IN_QUERIES, .hook = CountQueries},
 	{"  transactions: ++(\\d++)" MUST_FOLLOW(PER_SECOND("tps")), RULE_EMIT, .enters = IN_RUN,
 	 .hook = ReadTransactions, .tag = OLTP},
 	{"  queries: ++\\d++" PER_SECOND("qps"), .action = RULE_EMIT},

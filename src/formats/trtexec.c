@@ -221,12 +221,12 @@ ReadSummaryLine(Parser *parser, const Match *match)
 static void
 ReadHeading(Parser *parser, const Match *match)
 {
-	char initial = Captured(match, 1).data[0];
+	Slice heading = Captured(match, 1);
 
 	FinishHeading(parser);
-	((State *) parser->state)->heading = initial == 'H' ? "latency" :
-										 initial == 'E' ? "enqueue_time" :
-														  "gpu_compute_time";
+	((State *) parser->state)->heading = SliceIs(heading, "Host")		  ? "latency" :
+										 SliceIs(heading, "Enqueue Time") ? "enqueue_time" :
+																			"gpu_compute_time";
 }
 
 /* Gathers the lines under a heading into the list that later versions print. */
@@ -273,7 +273,7 @@ static const Rule rules[] = {
 	{"\\[I\\] Total Host Walltime: " N("total_host_walltime") " s", .action = RULE_EMIT},
 	{"\\[I\\] Total GPU Compute Time: " N("total_gpu_compute_time") " s", .action = RULE_EMIT},
 
-	{"\\[I\\] (?=(H))Host [Ll]atency\\h*$", .enters = IN_STATISTICS, .hook = ReadHeading},
+	{"\\[I\\] (?=(Host))Host [Ll]atency\\h*$", .enters = IN_STATISTICS, .hook = ReadHeading},
 	{"\\[I\\] (Enqueue Time|GPU Compute)\\h*$", .within = IN_STATISTICS, .hook = ReadHeading},
 	{"\\[I\\] (?|(min|max|mean|median): (" NUMBER ") ms|(percentile): (" NUMBER
 	 ") ms at ([\\d.]++%))",

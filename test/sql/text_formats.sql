@@ -22,6 +22,8 @@ SELECT is(all_figures(regexp_replace(log, pattern, replacement, 'gn')), all_figu
 FROM logs, (VALUES
     ('CRLF', '\n', E'\r\n'),
     ('colour', '^(.+)$', E'\x1b[32m\\1\x1b[0m'),
+    ('trailing blanks', '$', '  '),
+    ('indentation', '^', '    '),
     ('timestamps', '^', '2026-01-02T03:04:05.6789012Z '),
     ('srun labels', '^', ' 0: '),
     ('pdsh hosts', '^', 'vm-07-14: '),

@@ -154,6 +154,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off 
 BEGIN
     PERFORM @extschema@.benchlog_refresh_runs();
     PERFORM @extschema@.benchlog_refresh_last_runs();
+    PERFORM @extschema@.benchlog_refresh_changes();
     PERFORM @extschema@.benchlog_refresh_scores();
 
     WITH done AS (DELETE FROM @extschema@.benchlog_stale RETURNING run_id)

@@ -7,9 +7,11 @@
 #include "catalog/pg_type.h"
 #include "funcapi.h"
 #include "utils/array.h"
+#include "utils/builtins.h"
 #include "utils/tuplestore.h"
 
 #include "stats/changes.h"
+#include "stats/contest.h"
 #include "stats/difference.h"
 #include "stats/mann_whitney.h"
 #include "stats/median.h"
@@ -82,6 +84,7 @@ benchlog_change_points(PG_FUNCTION_ARGS)
 {
 	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
 	Points points = GetPoints(fcinfo, 0);
+	Levels levels;
 	Change *changes;
 	int count;
 
@@ -89,7 +92,8 @@ benchlog_change_points(PG_FUNCTION_ARGS)
 	if (points.n == 0)
 		return (Datum) 0;
 
-	changes = FindChanges(points.values, points.n, &count);
+	levels = FindLevels(points.values, points.n);
+	changes = FindChanges(&levels, &count);
 	for (const Change *change = changes; change < changes + count; change++)
 	{
 		Datum values[] = {
@@ -129,10 +133,12 @@ Datum
 benchlog_noise(PG_FUNCTION_ARGS)
 {
 	Points points = GetPoints(fcinfo, 0);
+	Levels levels;
 
 	if (points.n == 0)
 		PG_RETURN_NULL();
-	return NoiseRow(fcinfo, MeasureNoise(points.values, points.n), points.ordinals);
+	levels = FindLevels(points.values, points.n);
+	return NoiseRow(fcinfo, MeasureNoise(&levels), points.ordinals);
 }
 
 /* The row of benchlog_difference. */
@@ -161,6 +167,61 @@ benchlog_difference(PG_FUNCTION_ARGS)
 	if (a.n == 0 || b.n == 0)
 		PG_RETURN_NULL();
 	return DifferenceRow(fcinfo, CompareSamples(a.values, a.n, b.values, b.n, noise, degrees));
+}
+
+/* Reads an argument as a sample. */
+static Sample
+GetSample(FunctionCallInfo fcinfo, int argument)
+{
+	Points points = GetPoints(fcinfo, argument);
+
+	return (Sample){points.values, points.n};
+}
+
+/* The row of benchlog_contest. */
+static Datum
+OutcomeRow(FunctionCallInfo fcinfo, Outcome outcome)
+{
+	Datum spikes[MAX_SPIKES];
+
+	for (int i = 0; i < outcome.spike_count; i++)
+		spikes[i] = Float8GetDatum(outcome.spike_p_values[i]);
+	{
+		Datum values[] = {
+			Int32GetDatum(outcome.baseline_runs),
+			Int32GetDatum(outcome.contender_runs),
+			Float8GetDatum(outcome.difference.baseline),
+			Float8GetDatum(outcome.difference.contender),
+			Float8GetDatum(outcome.difference.change),
+			Float8GetDatum(outcome.difference.low),
+			Float8GetDatum(outcome.difference.high),
+			Float8GetDatum(outcome.difference.p_value),
+			CStringGetTextDatum(outcome.noise_from),
+			Int32GetDatum(outcome.trials),
+			PointerGetDatum(construct_array(spikes, outcome.spike_count, FLOAT8OID, sizeof(float8),
+											FLOAT8PASSBYVAL, TYPALIGN_DOUBLE)),
+		};
+
+		return ResultRow(fcinfo, values, outcome.difference.tested ? lengthof(values) : 5);
+	}
+}
+
+/* One series of benchlog_compare. */
+PG_FUNCTION_INFO_V1(benchlog_contest);
+Datum
+benchlog_contest(PG_FUNCTION_ARGS)
+{
+	Contest contest = {.baseline = GetSample(fcinfo, 0),
+					   .contender = GetSample(fcinfo, 1),
+					   .history = GetSample(fcinfo, 2),
+					   .baseline_repeats = GetSample(fcinfo, 3),
+					   .contender_repeats = GetSample(fcinfo, 4),
+					   .exact = !PG_ARGISNULL(5) && PG_GETARG_BOOL(5),
+					   .min_size = PG_ARGISNULL(6) ? 0 : PG_GETARG_FLOAT8(6)};
+
+	if (contest.baseline.n == 0 || contest.contender.n == 0)
+		PG_RETURN_NULL();
+	return OutcomeRow(fcinfo, JudgeContest(&contest));
 }
 
 /* The two-sided p-value of the Mann-Whitney U test. */

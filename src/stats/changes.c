@@ -193,42 +193,43 @@ FindSteadySlope(const Levels *levels, Change *change)
 
 /* The changes of a history, oldest first. */
 Change *
-FindChanges(const double *values, int n, int *count)
+FindChanges(const Levels *levels, int *count)
 {
-	Levels levels = FindLevels(values, n);
-	Change *changes = palloc_extended(levels.count * sizeof(Change), MCXT_ALLOC_HUGE);
+	Change *changes = palloc_extended(levels->count * sizeof(Change), MCXT_ALLOC_HUGE);
 
 	*count = 0;
-	for (int first = 1, last; first < levels.count; first = last + 1)
+	for (int first = 1, last; first < levels->count; first = last + 1)
 	{
 		bool gradual;
 
-		last = FollowDrift(&levels, first, &gradual);
+		last = FollowDrift(levels, first, &gradual);
 		for (int from = first, to; from <= last; from = to + 1)
 		{
 			to = gradual ? last : from;
-			if (levels.medians[from - 1] != levels.medians[to])
-				changes[(*count)++] = ChangeAcross(&levels, from, to, gradual);
+			if (levels->medians[from - 1] != levels->medians[to])
+				changes[(*count)++] = ChangeAcross(levels, from, to, gradual);
 		}
 	}
-	if (FindProvisional(&levels, &changes[*count]) || FindSteadySlope(&levels, &changes[*count]))
+	if (FindProvisional(levels, &changes[*count]) || FindSteadySlope(levels, &changes[*count]))
 		(*count)++;
 	return changes;
 }
 
 /* The current level of a history, and the noise around it. */
 Noise
-MeasureNoise(const double *values, int n)
+MeasureNoise(const Levels *levels)
 {
-	Levels levels = FindLevels(values, n);
 	Change provisional;
-	int end = FindProvisional(&levels, &provisional) ? provisional.position : n;
-	Noise noise = {.level_start = levels.starts[levels.count - 1]};
+	int end = FindProvisional(levels, &provisional) ? provisional.position : levels->n;
+	Noise noise = {.level_start = levels->starts[levels->count - 1]};
 	Residuals residuals;
 
-	RecentResiduals(&levels, n - end, &residuals);
+	RecentResiduals(levels, levels->n - end, &residuals);
 	noise.level_points = end - noise.level_start;
 	noise.level = residuals.level * HEADROOM;
+	noise.count = residuals.n;
+	noise.residuals = palloc(residuals.n * sizeof(double));
+	memcpy(noise.residuals, residuals.values, residuals.n * sizeof(double));
 	noise.degrees = residuals.degrees;
 	noise.deviation = residuals.deviation * HEADROOM;
 	if (residuals.deviation > 0)

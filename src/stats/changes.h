@@ -2,6 +2,8 @@
 #ifndef BENCHLOG_CHANGES_H
 #define BENCHLOG_CHANGES_H
 
+#include "stats/shifts.h"
+
 typedef struct Change
 {
 	int position;	  /* 0-based, of the first point of the new level */
@@ -19,14 +21,16 @@ typedef struct Noise
 	int level_start; /* the current level; provisional points after it are not part of it */
 	int level_points;
 	double level;
+	double *residuals; /* of the recent points from their levels, with headroom */
+	int count;
 	int degrees; /* of freedom; if it is 0, the figures below are unknown */
 	double deviation;
 	double relative;
 	double detectable; /* the smallest relative change that ten more points would reveal */
 } Noise;
 
-/* Both need at least one value, and leave their working memory in the current context. */
-extern Change *FindChanges(const double *values, int n, int *count);
-extern Noise MeasureNoise(const double *values, int n);
+/* Both leave their working memory in the current context. */
+extern Change *FindChanges(const Levels *levels, int *count);
+extern Noise MeasureNoise(const Levels *levels);
 
 #endif

@@ -55,17 +55,18 @@ ClipSide(Side *side, Bounds bounds)
  * spikes, so they must stand out from its spikes too. The largest, which may be a freak, is
  * left out here; clipped, it still adds to the variance.
  */
-static double
-SpikeDeviation(const Side *history, int runs)
+double
+SpikeDeviation(const double *history, int n, double level, int runs)
 {
-	int n = history->summary.n;
+	double *distances;
 	int forgiven = Max(1, (int) (n * pow(RARE, 1.0 / runs)));
 
 	if (n < 3 * runs || runs > 3)
 		return 0;
+	distances = palloc(n * sizeof(double));
 	for (int i = 0; i < n; i++)
-		history->scratch[i] = fabs(history->values[i] - history->summary.median);
-	return NthSmallest(history->scratch, n, n - 1 - forgiven) / SPIKE_DEVIATIONS;
+		distances[i] = fabs(history[i] - level);
+	return NthSmallest(distances, n, n - 1 - forgiven) / SPIKE_DEVIATIONS;
 }
 
 /* Fieller's interval for the relative change between two means, at "limit" standard errors. */
@@ -94,7 +95,9 @@ TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_
 	int fewer = Min(a->summary.n, b->summary.n);
 	double own_degrees = a->summary.n + b->summary.n - 2;
 	double degrees = own_degrees + noise_degrees;
-	double spikes = SpikeDeviation(a->summary.n > fewer ? a : b, fewer);
+	const Side *longer = a->summary.n > fewer ? a : b;
+	double spikes =
+		SpikeDeviation(longer->values, longer->summary.n, longer->summary.median, fewer);
 	Bounds bounds = CommonBounds(a->summary, b->summary);
 	Bounds interval;
 	double width, variance, gap;

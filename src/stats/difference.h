@@ -19,5 +19,6 @@ typedef struct Difference
  */
 extern Difference CompareSamples(const double *baseline, int n_baseline, const double *contender,
 								 int n_contender, double noise, double noise_degrees);
+extern double SpikeDeviation(const double *history, int n, double level, int runs);
 
 #endif

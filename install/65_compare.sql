@@ -1,0 +1,295 @@
+
+-- A against B
+
+CREATE FUNCTION benchlog_values_by_run(part_ids bigint[], "values" float8[], among bigint[]) RETURNS float8[]
+AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT;
+COMMENT ON FUNCTION benchlog_values_by_run IS 'internal: a value per run, oldest first, from the results among sorted parts';
+
+CREATE TYPE benchlog_outcome AS (
+    baseline_runs integer, contender_runs integer, baseline float8, contender float8,
+    change float8, low float8, high float8, p_value float8, noise_from text, trials integer, spike_p_values float8[]
+);
+COMMENT ON TYPE benchlog_outcome IS 'internal: how one series compares, regardless of the others';
+
+CREATE FUNCTION benchlog_contest(baseline float8[], contender float8[], history float8[],
+                                 baseline_repeats float8[], contender_repeats float8[], exact boolean, min_size float8)
+RETURNS benchlog_outcome AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION benchlog_contest IS 'internal: compares the two sides of one series';
+
+-- Either the given commit or the stored one may be the abbreviation.
+CREATE FUNCTION benchlog_resolve_side(labels jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    given text := labels ->> 'commit';
+    commits text[];
+BEGIN
+    PERFORM @extschema@.benchlog_check_labels(labels);
+    IF given IS NULL OR given !~* '^[0-9a-f]{4,}$' THEN
+        RETURN labels;
+    END IF;
+
+    commits := ARRAY(
+        SELECT commit FROM (SELECT DISTINCT part.labels ->> 'commit' AS commit
+                            FROM @extschema@.benchlog_part AS part WHERE run_id IS NOT NULL OFFSET 0) AS stored
+        WHERE starts_with(lower(commit), lower(given)) OR (length(commit) >= 7 AND starts_with(lower(given), lower(commit)))
+        ORDER BY length(commit) DESC, commit);
+    -- A short name, or a number, that is stored as it stands is no abbreviation.
+    IF commits = '{}' OR (given = ANY (commits) AND (length(given) < 7 OR given ~ '^\d+$')) THEN
+        RETURN labels;
+    END IF;
+    IF EXISTS (SELECT FROM unnest(commits) AS commit WHERE NOT starts_with(lower(commits[1]), lower(commit))) THEN
+        IF given = ANY (commits) THEN
+            RETURN labels;
+        END IF;
+        RAISE 'commit "%" is ambiguous', given USING ERRCODE = 'ambiguous_parameter',
+            DETAIL = format('It matches %s.', array_to_string(commits[:5], ', ')), HINT = 'Give more of its digits.';
+    END IF;
+    RETURN labels || jsonb_build_object('commit', commits);
+END $$;
+COMMENT ON FUNCTION benchlog_resolve_side IS 'internal: checks labels, and lists the stored spellings of their commit';
+
+CREATE FUNCTION benchlog_matching_parts(wanted jsonb)
+RETURNS TABLE (part_id bigint, run_id bigint, "time" timestamptz, suite text, testbed text, branch text)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT part_id, run_id, run."time", suite, testbed, branch
+    FROM benchlog_run AS run JOIN benchlog_part USING (run_id)
+    WHERE NOT excluded
+        AND (NOT wanted ? 'suite' OR suite = coalesce(wanted ->> 'suite', ''))
+        AND (NOT wanted ? 'testbed' OR testbed = coalesce(wanted ->> 'testbed', ''))
+        AND (NOT wanted ? 'branch' OR branch = coalesce(wanted ->> 'branch', ''))
+        AND (NOT wanted ? 'run_id' OR run_id::text = wanted ->> 'run_id')
+        AND (wanted - '{suite,testbed,branch,run_id}'::text[] = '{}' OR NOT EXISTS (
+            SELECT FROM jsonb_each(wanted - '{suite,testbed,branch,run_id}'::text[])
+            WHERE labels ->> key IS DISTINCT FROM value #>> '{}' AND (value ? (labels ->> key)) IS NOT TRUE));
+END;
+COMMENT ON FUNCTION benchlog_matching_parts IS 'internal: the parts that have these labels, compared as text';
+
+CREATE FUNCTION benchlog_runs_of(part_ids bigint[]) RETURNS bigint[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT DISTINCT run_id FROM benchlog_part WHERE part_id = ANY (part_ids));
+COMMENT ON FUNCTION benchlog_runs_of IS 'internal: the runs of these parts';
+
+CREATE FUNCTION benchlog_nearest_parts(wanted jsonb, near timestamptz, without_runs bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT unnest(part_ids) FROM (
+            SELECT array_agg(part_id) AS part_ids FROM @extschema@.benchlog_matching_parts(wanted)
+            WHERE run_id <> ALL (without_runs)
+            GROUP BY run_id, "time"
+            ORDER BY greatest("time" - near, near - "time"), "time" DESC, run_id DESC LIMIT 200
+        ) AS runs ORDER BY 1);
+END $$;
+COMMENT ON FUNCTION benchlog_nearest_parts IS 'internal: the matching parts of the 200 runs nearest a time, or the latest';
+
+CREATE FUNCTION benchlog_latest_run(part_ids bigint[]) RETURNS benchlog_run LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM benchlog_run WHERE run_id = ANY (benchlog_runs_of(part_ids))
+    ORDER BY "time" DESC, run_id DESC LIMIT 1;
+END;
+COMMENT ON FUNCTION benchlog_latest_run IS 'internal: the latest run of these parts';
+
+-- Steps are no repeats, and nor are the ranks that print them.
+CREATE FUNCTION benchlog_repeats(series integer, part_ids bigint[]) RETURNS float8[] LANGUAGE sql STABLE
+RETURN ARRAY(
+    SELECT unnest(coalesce(samples, point_values, ARRAY[value])) FROM benchlog_result
+    WHERE series_id = series AND part_id = ANY (part_ids) AND status = 'ok'
+        AND first_step IS NULL AND point_steps IS NULL);
+COMMENT ON FUNCTION benchlog_repeats IS 'internal: the repeated readings of a series in these parts';
+
+CREATE FUNCTION benchlog_looks_exact(format text, metric text, unit text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN format = 'pimsim'
+    OR (unit IN ('B', 'B/op', 'allocs', 'allocs/op', 'instructions') AND metric !~* 'rss|peak|mem|heap');
+COMMENT ON FUNCTION benchlog_looks_exact IS 'internal: whether to assume no noise in a series that has shown none yet';
+
+-- The two sets of labels name a suite and a testbed. "differing" lists the labels that set them apart.
+CREATE FUNCTION benchlog_compare_testbed(baseline jsonb, contender jsonb, differing text[], given_size float8)
+RETURNS TABLE (series benchlog_series, baseline_series_id integer, min_size float8, outcome benchlog_outcome)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    moments constant text[] := '{commit,run,run_id,time}';
+    taken bigint[] := '{}';
+    new_parts bigint[] := @extschema@.benchlog_nearest_parts(contender, NULL, '{}');
+    old_parts bigint[];
+    history_parts bigint[];
+    old_run @extschema@.benchlog_run;
+    last_old_parts bigint[];
+    last_new_parts bigint[];
+BEGIN
+    IF differing = '{}' THEN
+        taken := ARRAY(SELECT DISTINCT run_id FROM @extschema@.benchlog_matching_parts(contender));
+    END IF;
+    old_parts := @extschema@.benchlog_nearest_parts(baseline, NULL, taken);
+
+    -- A baseline that lies wholly within the contender, as a commit within its branch, is taken out of it.
+    IF old_parts = '{}' THEN
+        taken := ARRAY(SELECT DISTINCT run_id FROM @extschema@.benchlog_matching_parts(baseline));
+        IF @extschema@.benchlog_nearest_parts(contender, NULL, taken) <> '{}' THEN
+            old_parts := @extschema@.benchlog_nearest_parts(baseline, NULL, '{}');
+            new_parts := @extschema@.benchlog_nearest_parts(contender, NULL, taken);
+        END IF;
+    END IF;
+
+    old_run := @extschema@.benchlog_latest_run(old_parts);
+    history_parts := old_parts;
+    IF baseline ?| moments AND old_parts <> '{}' THEN
+        history_parts := ARRAY(
+            SELECT unnest(old_parts) UNION
+            SELECT unnest(@extschema@.benchlog_nearest_parts(
+                (baseline - moments) || jsonb_build_object('branch', old_run.branch),
+                old_run."time", @extschema@.benchlog_runs_of(new_parts)))
+            ORDER BY 1);
+    END IF;
+    last_old_parts := ARRAY(
+        SELECT part_id FROM @extschema@.benchlog_part WHERE run_id = old_run.run_id
+        INTERSECT SELECT unnest(old_parts) ORDER BY 1);
+    last_new_parts := ARRAY(
+        SELECT part_id FROM @extschema@.benchlog_part WHERE run_id = (@extschema@.benchlog_latest_run(new_parts)).run_id
+        INTERSECT SELECT unnest(new_parts) ORDER BY 1);
+
+    RETURN QUERY
+    WITH sides AS (
+        SELECT s, false AS is_new, benchmark, params, in_last_run AS expected, runs, history
+        FROM @extschema@.benchlog_series AS s, LATERAL (
+            SELECT @extschema@.benchlog_values_by_run(part_ids, "values", old_parts) AS runs,
+                CASE WHEN baseline ?| moments
+                    THEN @extschema@.benchlog_values_by_run(part_ids, "values", history_parts) END AS history,
+                @extschema@.benchlog_values_by_run(part_ids, "values", last_old_parts) <> '{}' AS in_last_run
+            FROM @extschema@.benchlog_results_between(
+                series_id, history_parts[1], history_parts[cardinality(history_parts)]) OFFSET 0
+        ) AS found
+        WHERE (suite, testbed) = (old_run.suite, old_run.testbed) AND runs <> '{}'
+        UNION ALL
+        SELECT s, true, benchmark, params, true, nullif(runs, '{}'), NULL
+        FROM @extschema@.benchlog_series AS s, LATERAL (
+            SELECT @extschema@.benchlog_values_by_run(part_ids, "values", new_parts) AS runs
+            FROM @extschema@.benchlog_results_between(series_id, new_parts[1], new_parts[cardinality(new_parts)])
+            OFFSET 0
+        ) AS found
+        WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed') AND (runs <> '{}' OR (
+            SELECT true FROM @extschema@.benchlog_result WHERE series_id = s.series_id AND part_id = ANY (last_new_parts)
+            LIMIT 1))
+    ), named AS (
+        SELECT sides.*, dense_rank() OVER (ORDER BY (s).format, (s).metric, (s).unit,
+            CASE WHEN 'benchmark' <> ALL (differing) THEN benchmark END, params - differing) AS pair
+        FROM sides
+    ), paired AS (
+        SELECT s, is_new, expected, runs, history,
+            lag((s).series_id) OVER pair AS other_id, lag(runs) OVER pair AS other_runs,
+            lag(history) OVER pair AS other_history, lag(is_new) OVER pair AS after_new,
+            lead(is_new) OVER pair AS before_new
+        FROM named WINDOW pair AS (PARTITION BY pair ORDER BY is_new, (s).series_id)
+    ), pairs AS (
+        SELECT s,
+            CASE WHEN NOT is_new THEN (s).series_id WHEN NOT after_new THEN other_id END AS old_id,
+            CASE WHEN NOT is_new THEN runs WHEN NOT after_new THEN other_runs END AS old_runs,
+            CASE WHEN is_new THEN runs END AS new_runs, other_history AS history
+        FROM paired WHERE is_new OR (expected AND before_new IS NOT TRUE)
+    )
+    SELECT s, old_id, size.min_size, CASE
+        WHEN old_runs IS NULL OR new_runs IS NULL THEN (
+            SELECT (coalesce(was.points, 0), coalesce(now.points, 0), was.level, now.level,
+                    NULL, NULL, NULL, NULL, NULL, NULL, NULL)::@extschema@.benchlog_outcome
+            FROM @extschema@.benchlog_noise(old_runs) AS was, @extschema@.benchlog_noise(new_runs) AS now)
+        ELSE @extschema@.benchlog_contest(old_runs, new_runs, history,
+            CASE WHEN cardinality(coalesce(history, old_runs)) < 10
+                THEN @extschema@.benchlog_repeats(old_id, last_old_parts) END,
+            CASE WHEN cardinality(coalesce(history, old_runs)) < 10
+                THEN @extschema@.benchlog_repeats((s).series_id, last_new_parts) END,
+            @extschema@.benchlog_looks_exact((s).format, (s).metric, (s).unit), size.min_size) END
+    FROM pairs, @extschema@.benchlog_min_size_of((s).suite, (s).benchmark, (s).metric, given_size) AS size;
+END $$;
+COMMENT ON FUNCTION benchlog_compare_testbed IS 'internal: pairs and compares the series of one suite and testbed';
+
+CREATE FUNCTION benchlog_compare_series(baseline jsonb, contender jsonb, given_size float8, rate float8)
+RETURNS TABLE (series benchlog_series, baseline_series_id integer, min_size float8, outcome benchlog_outcome)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET enable_bitmapscan = off
+SET enable_seqscan = off SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    differing text[];
+BEGIN
+    IF baseline IS NULL OR contender IS NULL THEN
+        RAISE 'baseline and contender must not be null'
+            USING ERRCODE = 'null_value_not_allowed', HINT = 'For example: {"branch": "main"}.';
+    END IF;
+    IF (rate > 0 AND rate < 1) IS NOT TRUE THEN
+        RAISE 'false_discovery_rate must lie between 0 and 1, but is %', rate
+            USING ERRCODE = 'invalid_parameter_value', HINT = 'For 5%, write 0.05.';
+    END IF;
+    PERFORM @extschema@.benchlog_check_min_size(given_size);
+    baseline := @extschema@.benchlog_resolve_side(baseline);
+    contender := @extschema@.benchlog_resolve_side(contender);
+    differing := ARRAY(
+        SELECT key FROM jsonb_object_keys(baseline) AS key
+        WHERE contender ? key AND CASE WHEN key IN ('suite', 'testbed', 'branch')
+            THEN coalesce(baseline ->> key, '') <> coalesce(contender ->> key, '')
+            ELSE baseline ->> key IS DISTINCT FROM contender ->> key END);
+
+    RETURN QUERY
+    SELECT compared.*
+    FROM (SELECT DISTINCT suite, testbed FROM @extschema@.benchlog_matching_parts(contender)) AS testbeds,
+        to_jsonb(testbeds) AS place,
+        @extschema@.benchlog_compare_testbed(
+            -- A baseline that alone names another suite or testbed has nothing to offer this one.
+            place || baseline || CASE WHEN EXISTS (
+                SELECT FROM jsonb_each_text(place - differing)
+                WHERE baseline ? key AND coalesce(baseline ->> key, '') <> value
+            ) THEN '{"run_id": null}'::jsonb ELSE '{}' END,
+            contender || place, differing, given_size) AS compared;
+END $$;
+COMMENT ON FUNCTION benchlog_compare_series IS 'internal: checks the arguments, and compares each series on its own';
+
+-- One run may be a spike, so its p-value is at least the share of past runs, in all the series
+-- compared, that would have looked as significant. Benjamini and Hochberg's procedure follows.
+CREATE FUNCTION benchlog_compare(baseline jsonb, contender jsonb, min_size float8 DEFAULT NULL,
+                                 false_discovery_rate float8 DEFAULT 0.05)
+RETURNS TABLE (
+    series_id integer, suite text, testbed text, format text, benchmark text, params jsonb, metric text,
+    unit text, better text, baseline float8, contender float8, baseline_runs integer, contender_runs integer,
+    change float8, low float8, high float8, p_value float8, verdict text,
+    significant boolean, noise_from text, min_size float8, baseline_series_id integer
+) LANGUAGE sql STABLE SET jit = off
+BEGIN ATOMIC
+    WITH compared AS MATERIALIZED (
+        SELECT series, baseline_series_id, c.min_size, (outcome).*,
+            abs((outcome).change) >= c.min_size * (1 - 1e-9) AND (outcome).change <> 0 AS is_large
+        FROM benchlog_compare_series(baseline, contender, min_size, false_discovery_rate) AS c
+    ), among_spikes AS (
+        SELECT c, count(*) FILTER (WHERE is_spike) OVER (ORDER BY p)::float8
+            / (SELECT nullif(sum(trials), 0) FROM compared) AS spike_share, is_spike
+        FROM (SELECT c, p_value AS p, false AS is_spike FROM compared AS c
+              UNION ALL
+              SELECT NULL, unnest(spike_p_values), true FROM compared) AS entries
+    ), adjusted AS (
+        SELECT (c).*, CASE WHEN (c).trials > 0 THEN greatest((c).p_value, spike_share) ELSE (c).p_value END AS p
+        FROM among_spikes WHERE NOT is_spike
+    ), ranked AS (
+        SELECT adjusted.*,
+            false_discovery_rate * count(*) OVER (PARTITION BY is_large ORDER BY p)
+                / nullif(count(p) OVER (), 0) AS bar,
+            false_discovery_rate * count(*) OVER (PARTITION BY is_large ORDER BY p_value)
+                / nullif(count(p) OVER (), 0) AS bar_but_for_spikes
+        FROM adjusted
+    ), judged AS (
+        SELECT ranked.*,
+            coalesce(is_large AND p <= max(p) FILTER (WHERE is_large AND p <= bar) OVER (), false) AS significant,
+            is_large AND p_value <= max(p_value) FILTER (WHERE is_large AND p_value <= bar_but_for_spikes) OVER ()
+                AS may_be_spike
+        FROM ranked
+    )
+    SELECT (series).series_id, (series).suite, (series).testbed, (series).format, (series).benchmark,
+        (series).params, (series).metric, nullif((series).unit, ''), (series).better,
+        judged.baseline, judged.contender, baseline_runs, contender_runs, change, low, high, p, verdict,
+        significant, noise_from, judged.min_size, baseline_series_id
+    FROM judged, LATERAL (
+        SELECT CASE WHEN contender_runs = 0 THEN 'missing'
+            WHEN baseline_runs = 0 THEN 'new'
+            WHEN significant THEN replace(benchlog_direction(change, (series).better), 'shift', 'unchanged')
+            WHEN p IS NULL OR may_be_spike THEN 'too few samples'
+            ELSE 'unchanged' END AS verdict
+    ) AS named
+    ORDER BY array_position('{regression,missing,improvement,too few samples,new}', verdict),
+        abs(change) DESC NULLS LAST, (series).series_id;
+END;
+COMMENT ON FUNCTION benchlog_compare IS 'per series, how the runs with one set of labels differ from those with another';

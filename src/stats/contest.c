@@ -1,0 +1,188 @@
+/* Picks the runs that stand for each side, and the noise to judge their difference by. */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "stats/changes.h"
+#include "stats/contest.h"
+#include "stats/sample.h"
+
+/*
+ * Repeats within a run share its machine and its moment, so their mean is less certain than their
+ * number suggests. Runs are taken to differ by this share of the deviation between repeats.
+ */
+#define RUN_SHARE 0.7
+
+/* That is only a guess, which a few runs outweigh. */
+#define REPEAT_DEGREES 6
+
+/* A standard deviation with headroom, and its degrees of freedom. */
+typedef struct Scatter
+{
+	double deviation;
+	double degrees;
+} Scatter;
+
+/* The end of a history. */
+typedef struct Recent
+{
+	Noise noise;
+	Sample level;
+	Sample provisional; /* the points after the level, if they have left it */
+} Recent;
+
+static Recent
+RecentOf(Sample history)
+{
+	Levels levels = FindLevels(history.values, history.n);
+	Noise noise = MeasureNoise(&levels);
+	int end = noise.level_start + noise.level_points;
+
+	return (Recent){noise,
+					{history.values + noise.level_start, noise.level_points},
+					{history.values + end, history.n - end}};
+}
+
+/* With headroom. */
+static Summary
+SummaryOf(Sample sample)
+{
+	return Summarize(WithHeadroom(sample.values, sample.n), sample.n,
+					 palloc(sample.n * sizeof(double)));
+}
+
+/*
+ * The baseline's newest runs may be a spike, or a change that the contender has inherited. Neither
+ * is the contender's doing, so it is held against the nearer of the two levels.
+ */
+static Sample
+NearerLevel(const Recent *baseline, Sample contender)
+{
+	double target;
+
+	if (baseline->provisional.n == 0)
+		return baseline->level;
+	target = SummaryOf(contender).median;
+	return fabs(SummaryOf(baseline->provisional).median - target) <
+				   fabs(baseline->noise.level / HEADROOM - target) ?
+			   baseline->provisional :
+			   baseline->level;
+}
+
+static Scatter
+Pool(Scatter a, Scatter b)
+{
+	double degrees = a.degrees + b.degrees;
+
+	if (degrees == 0)
+		return a;
+	return (Scatter){
+		hypot(a.deviation * sqrt(a.degrees / degrees), b.deviation * sqrt(b.degrees / degrees)),
+		degrees};
+}
+
+/* What a history tells of the noise, beyond what the baseline's own runs do. */
+static Scatter
+HistoryScatter(const Noise *noise, Sample baseline, int fewer_runs)
+{
+	double ratio = SummaryOf(baseline).median / (noise->level / HEADROOM);
+	double deviation = Max(noise->deviation / HEADROOM,
+						   SpikeDeviation(noise->residuals, noise->count, 0, fewer_runs));
+
+	if (ratio > 0)
+		deviation *= Min(ratio, 4);
+	return (Scatter){deviation, Max(0, noise->degrees - (baseline.n - 1))};
+}
+
+/* What the repeats of one run suggest of the noise between runs. */
+static Scatter
+RepeatScatter(Sample repeats)
+{
+	double *values = WithHeadroom(repeats.values, repeats.n);
+	Summary summary;
+	Bounds bounds;
+	double deviation;
+
+	if (repeats.n < 2)
+		return (Scatter){0};
+
+	/* Most readings of a coarse timer are equal, and the others are then no spikes. */
+	summary = SummaryOf(repeats);
+	for (int i = 0; i < repeats.n && summary.spread == 0; i++)
+		summary.spread = fabs(values[i] - summary.median);
+
+	bounds = CommonBounds(summary, summary);
+	Clip(values, repeats.n, bounds, values);
+	deviation =
+		(bounds.high - bounds.low) * sqrt(MomentsOf(values, repeats.n).squares / (repeats.n - 1));
+	return (Scatter){deviation * sqrt(RUN_SHARE * RUN_SHARE + 1.0 / repeats.n), repeats.n - 1};
+}
+
+/* Judges the most outlying past runs as if each were the contender, to show what spikes can do. */
+static void
+TrySpikes(Outcome *outcome, const Noise *noise, double min_size)
+{
+	int n = noise->count;
+	double level = noise->level / HEADROOM;
+	double *values = palloc(n * sizeof(double));
+
+	if (noise->degrees < 3)
+		return;
+	for (int i = 0; i < n; i++)
+		values[i] = level + noise->residuals[i];
+
+	outcome->trials = n;
+	for (int tried = 0; tried < MAX_SPIKES; tried++)
+	{
+		int worst = tried;
+		double spike;
+		Difference difference;
+
+		for (int i = tried; i < n; i++)
+			if (fabs(values[i] - level) > fabs(values[worst] - level))
+				worst = i;
+		spike = values[worst];
+		if (fabs(RelativeChange(level, spike)) < min_size)
+			break;
+
+		/* The spike goes first, and those that were tried before stay among the others. */
+		values[worst] = values[tried];
+		values[tried] = values[0];
+		values[0] = spike;
+		difference = CompareSamples(values + 1, n - 1, values, 1, 0, 0);
+		outcome->spike_p_values[outcome->spike_count++] = difference.p_value;
+	}
+}
+
+Outcome
+JudgeContest(const Contest *contest)
+{
+	Recent before = RecentOf(contest->baseline);
+	Recent after = RecentOf(contest->contender);
+	Noise noise =
+		contest->history.n > contest->baseline.n ? RecentOf(contest->history).noise : before.noise;
+	Sample contender = after.provisional.n > 0 ? after.provisional : after.level;
+	Sample baseline = NearerLevel(&before, contender);
+	int fewer_runs = Min(baseline.n, contender.n);
+	Scatter runs = HistoryScatter(&noise, baseline, fewer_runs);
+	Scatter repeats =
+		Pool(RepeatScatter(contest->baseline_repeats), RepeatScatter(contest->contender_repeats));
+	double run_degrees = runs.degrees + baseline.n + contender.n - 2;
+	Outcome outcome = {.baseline_runs = baseline.n, .contender_runs = contender.n};
+	Scatter known;
+
+	repeats.degrees = Max(0, Min(repeats.degrees, REPEAT_DEGREES - run_degrees));
+	known = Pool(runs, repeats);
+	if (contest->exact && known.deviation == 0 && run_degrees + repeats.degrees < 2)
+		known.degrees = 2;
+
+	outcome.difference = CompareSamples(baseline.values, baseline.n, contender.values, contender.n,
+										known.deviation * HEADROOM, known.degrees);
+	if (outcome.difference.low == outcome.difference.high)
+		outcome.noise_from = "exact";
+	else
+		outcome.noise_from = repeats.degrees > run_degrees ? "repeats" : "runs";
+	if (fewer_runs == 1)
+		TrySpikes(&outcome, &noise, contest->min_size);
+	return outcome;
+}

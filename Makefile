@@ -41,8 +41,14 @@ client-install: client-benchlog
 client-benchlog client-install client-uninstall client-clean:
 	$(MAKE) -C client $(@:client-%=%) PG_CONFIG='$(PG_CONFIG)'
 
+# The archive for PGXN, of what is committed.
+DISTVERSION = $(EXTVERSION).0
+dist:
+	mkdir -p dist
+	git archive --prefix=benchlog-$(DISTVERSION)/ --output dist/benchlog-$(DISTVERSION).zip HEAD
+
 # The flags that scripts/lint gives to clang-tidy.
 print-cppflags:
 	@echo $(CPPFLAGS)
 
-.PHONY: client-benchlog client-install client-uninstall client-clean print-cppflags
+.PHONY: client-benchlog client-install client-uninstall client-clean dist print-cppflags

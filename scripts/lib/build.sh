@@ -16,9 +16,10 @@ build_extension() {
 	local folder
 
 	BUILD=${BENCHLOG_BUILD:-$ROOT/build}/$("$PG_CONFIG" --version | cut -d' ' -f2)
-	[[ -w $ROOT || -n ${BENCHLOG_BUILD:-} ]] || BUILD=$SCRATCH/build
-
-	mkdir -p "$BUILD"
+	if ! mkdir -p "$BUILD" 2>/dev/null || [[ ! -O $BUILD ]]; then
+		BUILD=$SCRATCH/build
+		mkdir "$BUILD"
+	fi
 	find "$BUILD" -type l -delete
 	rm -f "$BUILD"/benchlog--*.sql
 	ln -s "$ROOT/Makefile" "$ROOT/benchlog.control" "$BUILD"
@@ -31,6 +32,12 @@ build_extension() {
 	quietly make -s -C "$BUILD" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
 }
 
+# install_extension DESTDIR
+install_extension() {
+	build_extension
+	quietly make -s -C "$BUILD" install DESTDIR="$1" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
+}
+
 # Sets BENCHLOG_BINDIR. A server finds its files relative to its own binary, so a copy of the binary
 # among links to the rest sees benchlog while the system's directories stay untouched.
 # conda-forge's builds cannot be moved like that: BENCHLOG_INSTALL=yes installs into them instead.
@@ -38,7 +45,7 @@ stage_server() {
 	local stage=$SCRATCH/stage option directory
 
 	[[ -z ${BENCHLOG_INSTALL:-} ]] || stage=
-	quietly make -s -C "$BUILD" install DESTDIR="$stage" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
+	install_extension "$stage"
 	export BENCHLOG_BINDIR
 	BENCHLOG_BINDIR=$stage$("$PG_CONFIG" --bindir)
 	PATH=$BENCHLOG_BINDIR:$PATH

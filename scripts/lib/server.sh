@@ -30,7 +30,6 @@ start_private_server() {
 	trap remove_private_server EXIT
 	trap 'exit 130' INT TERM
 
-	build_extension
 	stage_server
 
 	# Nothing that the user has set for another server may reach this one.

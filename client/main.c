@@ -12,7 +12,9 @@
 #define BENCHLOG_VERSION "unknown"
 #endif
 
-#define COMMANDS(X) X(push_command)
+#define COMMANDS(X) \
+	X(push_command) \
+	X(check_command)
 
 #define DECLARE(name) extern const Command name;
 #define ADDRESS(name) &name,

@@ -1,0 +1,237 @@
+/* Prints a comparison as text, Markdown or JSON. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "check_output.h"
+#include "command.h"
+#include "table.h"
+#include "text.h"
+
+/* A comparison of this many series is shown whole. */
+#define FEW_SERIES 20
+#define MAX_FAILING_ROWS 100
+#define MAX_OTHER_ROWS 10
+
+/* GitHub refuses a comment of over 65,536 characters. */
+#define MAX_MARKDOWN_BYTES 60000
+
+static const char *
+Outcome(const Comparison *comparison)
+{
+	int status = ExitStatusOf(comparison);
+
+	return status == EXIT_SUCCESS ? "passed" :
+		   status == EXIT_FINDING ? "failed" :
+									"nothing to compare";
+}
+
+/* What to do about it, or NULL. */
+static const char *
+Advice(const Comparison *comparison)
+{
+	if (PQntuples(comparison->rows) == 0)
+		return "No stored result has the contender's labels. Push its logs with those labels first.";
+	if (comparison->counts[NEW] == PQntuples(comparison->rows))
+		return "The baseline has no results in the contender's suites and testbeds.";
+	if (comparison->counts[TOO_FEW_SAMPLES] > 0)
+		return "To settle those with too few samples, push more runs, each with a run label of its own.";
+	return NULL;
+}
+
+static void
+PrintCounts(const Comparison *comparison)
+{
+	const char *separator = ": ";
+
+	for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+	{
+		int count = comparison->counts[verdict];
+
+		if (count == 0)
+			continue;
+		printf("%s%d %s%s%s", separator, count, verdict == TOO_FEW_SAMPLES ? "with " : "",
+			   verdict_names[verdict],
+			   count > 1 && (verdict == REGRESSION || verdict == IMPROVEMENT) ? "s" : "");
+		separator = ", ";
+	}
+	putchar('\n');
+}
+
+static void
+PrintLabels(const Labels *labels, bool as_markdown)
+{
+	for (int i = 0; i < labels->count; i++)
+	{
+		Buffer label = {0};
+		Buffer span = {0};
+
+		AppendPrintable(&label, labels->items[i].key);
+		Append(&label, "=");
+		AppendPrintable(&label, labels->items[i].value);
+		AppendCodeSpan(&span, label.data, false);
+		printf("%s%s", i > 0 ? " " : "", as_markdown ? span.data : label.data);
+		free(label.data);
+		free(span.data);
+	}
+}
+
+static void
+PrintSides(const Comparison *comparison, bool as_markdown)
+{
+	PrintLabels(&comparison->contender, as_markdown);
+	printf(" against ");
+	PrintLabels(&comparison->baseline, as_markdown);
+	putchar('\n');
+}
+
+/* A column that says the same in every row gets no title, and so is left out. */
+static const char *
+TitleIfVaries(const PGresult *rows, int field, const char *title)
+{
+	for (int row = 1; row < PQntuples(rows); row++)
+	{
+		if (strcmp(PQgetvalue(rows, row, field), PQgetvalue(rows, 0, field)) != 0)
+			return title;
+	}
+	return NULL;
+}
+
+/* Two fields give a range. */
+static void
+AddPercentCell(Table *table, const PGresult *rows, int row, int first_field, int last_field)
+{
+	Buffer cell = {0};
+
+	Append(&cell, "");
+	for (int field = first_field; field <= last_field && !PQgetisnull(rows, row, field); field++)
+		AppendFormat(&cell, "%s%+.1f%%", field > first_field ? " to " : "",
+					 100 * strtod(PQgetvalue(rows, row, field), NULL));
+	AddCell(table, cell.data);
+	free(cell.data);
+}
+
+/* A metric with no better direction stays "unchanged" when it moves, which is still worth a row. */
+static bool
+HasShifted(const Comparison *comparison, int row)
+{
+	return VerdictAt(comparison, row) == UNCHANGED &&
+		   *PQgetvalue(comparison->rows, row, FIELD_SIGNIFICANT) == 't';
+}
+
+static int
+RowLimit(const Comparison *comparison, int row)
+{
+	Verdict verdict = VerdictAt(comparison, row);
+
+	if (verdict == REGRESSION || verdict == MISSING)
+		return MAX_FAILING_ROWS;
+	return verdict != UNCHANGED || HasShifted(comparison, row) ? MAX_OTHER_ROWS : 0;
+}
+
+static Table
+MakeTable(const Comparison *comparison, bool all)
+{
+	const PGresult *rows = comparison->rows;
+	const Column columns[] = {
+		{.title = "verdict"},
+		{"change", .align_right = true},
+		{"interval", .align_right = true},
+		{"baseline", .align_right = true, .from_logs = true},
+		{"contender", .align_right = true, .from_logs = true},
+		{TitleIfVaries(rows, FIELD_SUITE, "suite"), .from_logs = true},
+		{TitleIfVaries(rows, FIELD_TESTBED, "testbed"), .from_logs = true},
+		{"metric", .from_logs = true},
+		{"benchmark", .from_logs = true},
+	};
+	Table table = NewTable(columns, lengthof(columns));
+	int shown[VERDICT_COUNT] = {0};
+
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		Verdict verdict = VerdictAt(comparison, row);
+
+		if (!all && PQntuples(rows) > FEW_SERIES && shown[verdict] >= RowLimit(comparison, row))
+			continue;
+		shown[verdict]++;
+		AddCell(&table,
+				HasShifted(comparison, row) ? "unchanged (shifted)" : verdict_names[verdict]);
+		AddPercentCell(&table, rows, row, FIELD_CHANGE, FIELD_CHANGE);
+		AddPercentCell(&table, rows, row, FIELD_LOW, FIELD_HIGH);
+		for (int field = FIELD_BASELINE; field <= FIELD_NAME; field++)
+			AddCell(&table, PQgetvalue(rows, row, field));
+	}
+	return table;
+}
+
+/* Prints the table and the notes below it, each after an empty line. */
+static void
+PrintBody(const Comparison *comparison, bool all, bool as_markdown)
+{
+	Table table = MakeTable(comparison, all);
+	int shown = RowCount(&table);
+
+	if (shown > 0)
+	{
+		putchar('\n');
+		if (as_markdown)
+			shown = PrintMarkdownTable(&table, all ? SIZE_MAX : MAX_MARKDOWN_BYTES);
+		else
+			PrintTextTable(&table);
+	}
+	if (shown < PQntuples(comparison->rows))
+		printf("\n%d of %d series are not shown; --all lists them.\n",
+			   PQntuples(comparison->rows) - shown, PQntuples(comparison->rows));
+	if (Advice(comparison))
+		printf("\n%s\n", Advice(comparison));
+	FreeTable(&table);
+}
+
+/* The outcome comes last, where the eye falls in a terminal or a job's log. */
+void
+PrintAsText(const Comparison *comparison, bool all)
+{
+	PrintSides(comparison, false);
+	PrintBody(comparison, all, false);
+	printf("\n%s", Outcome(comparison));
+	PrintCounts(comparison);
+}
+
+void
+PrintAsMarkdown(const Comparison *comparison, bool all)
+{
+	printf("### Benchmarks%s%s", ExitStatusOf(comparison) == EXIT_NOTHING ? " had " : " ",
+		   Outcome(comparison));
+	PrintCounts(comparison);
+	putchar('\n');
+	PrintSides(comparison, true);
+	PrintBody(comparison, all, true);
+}
+
+/* Always has every series. */
+void
+PrintAsJson(const Comparison *comparison, bool all)
+{
+	char *baseline = LabelsAsJson(&comparison->baseline);
+	char *contender = LabelsAsJson(&comparison->contender);
+	Buffer line = {0};
+
+	printf("{\n  \"outcome\": \"%s\",\n  \"baseline\": %s,\n  \"contender\": %s,\n  \"counts\": {",
+		   Outcome(comparison), baseline, contender);
+	for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		printf("%s\"%s\": %d", verdict > 0 ? ", " : "", verdict_names[verdict],
+			   comparison->counts[verdict]);
+	printf("},\n  \"series\": [");
+	for (int row = 0; row < PQntuples(comparison->rows); row++)
+	{
+		/* The server leaves some control characters in strings, and our escapes are JSON's. */
+		line.len = 0;
+		AppendPrintable(&line, PQgetvalue(comparison->rows, row, FIELD_JSON));
+		printf("%s\n    %s", row > 0 ? "," : "", line.data);
+	}
+	printf("\n  ]\n}\n");
+	free(line.data);
+	free(baseline);
+	free(contender);
+}

@@ -1,0 +1,90 @@
+#!/usr/bin/env bash
+# benchlog check: its exit codes, and its three forms of output.
+# shellcheck source=test/command.sh
+source test/command.sh
+
+# store BRANCH COMMIT RUNS VALUES: runs of the (benchmark, seconds) in VALUES, with 0.5% of noise.
+store() {
+	sql "INSERT INTO benchlog_import (format, benchmark, metric, value, unit, better, time, branch, commit, run)
+	     SELECT 'own', benchmark, 'time', seconds * (1 + (n % 3 - 1) * 0.005), 's', 'lower',
+	         timestamptz '2026-01-01' + n * interval '1 day', '$1', '$2', '$2-' || n
+	     FROM generate_series(1, $3) AS n, ($4) AS given (benchmark, seconds)" 2>/dev/null
+}
+check() {
+	run check --baseline branch=main --contender "commit=$1" "${@:2}"
+}
+ending() {
+	check "$@" | tail -n 2
+}
+
+store main base 30 "VALUES ('load', 1), ('sort', 2), ('scan', 4)"
+store pr same 3 "VALUES ('load', 1), ('sort', 2), ('scan', 4)"
+store pr mixed 3 "VALUES ('load', 0.5), ('sort', 2.2), ('scan', 4), ('join', 8)"
+store pr crashed 3 "VALUES ('load', 1), ('sort', 2)"
+
+is "$(ending same)" $'passed: 3 unchanged\nexit 0' "no change passes"
+is "$(check mixed | sed -E 's/[-+][0-9.]+% to [-+][0-9.]+%|interval//; s/ +/ /g')" \
+	"commit=mixed against branch=main
+
+verdict change baseline contender metric benchmark
+regression +10.0% 2 s 2.2 s time sort
+improvement -50.0% 1 s 500 ms time load
+new 8 s time join
+unchanged +0.0% 4 s 4 s time scan
+
+failed: 1 regression, 1 improvement, 1 new, 1 unchanged
+exit 1" "a regression comes first, and fails"
+is "$(ending crashed)" $'failed: 1 missing, 2 unchanged\nexit 1' "a missing result fails"
+contains "$(ending mixed --min-size 15%)" "exit 0" "a regression below the minimum size passes"
+contains "$(ending mixed --min-size 0.05)" "exit 1" "one above it does not"
+contains "$(check mixed --min-size 5)" 'written as 5% or 0.05, not "5"' "a bare 5 is not taken for 500%"
+contains "$(GITHUB_SHA=mixed run check -b branch=main --git)" "1 regression" "--git names the contender"
+
+contains "$(check unknown)" $'Push its logs with those labels first.\n\nnothing to compare\nexit 3' \
+	"an unknown contender is no success"
+is "$(run check -b branch=master -c commit=same | tail -n 2)" $'nothing to compare: 3 new\nexit 3' \
+	"nor is an unknown baseline"
+store lone one 1 "VALUES ('lone', 1)"
+store other two 1 "VALUES ('lone', 1.1)"
+is "$(run check -b commit=one -c commit=two | tail -n 2)" $'nothing to compare: 1 with too few samples\nexit 3' \
+	"nor are too few samples"
+contains "$(run check -c commit=same)" "no baseline given" "the baseline is required"
+is "$(benchlog check -b branch=main -c commit=same 2>/dev/null >/dev/full || echo $?)" 2 \
+	"a report that cannot be written is an error"
+
+json=$(check mixed --format json | sed '$d')
+is "$(psql -XqAt -v json="$json" <<<"SELECT j ->> 'outcome', j #> '{counts,regression}', j #>> '{series,0,benchmark}',
+	round((j #> '{series,0,change}')::numeric, 2), jsonb_array_length(j -> 'series') FROM CAST(:'json' AS jsonb) AS j")" \
+	"failed|1|sort|0.10|4" "JSON has the outcome, the counts and every series"
+
+names="SELECT name, 1 FROM unnest(ARRAY['a|b', 'c\\|d', '\`e\`\`', '<img src=x> @all #1', E'f\\x1b[2J\\n\\u009b\\u202e\"']) AS name"
+store odd odd 1 "$names"
+odd=(check -b branch=none -c commit=odd)
+# shellcheck disable=SC2016
+is "$(run "${odd[@]}" --format markdown | sed -n 's/^| new .*`time` //p' | LC_ALL=C sort)" \
+	'| `<img src=x> @all #1` |
+| ``` `e`` ``` |
+| `a\|b` |
+| `c\\\|d` |
+| `f\u001b[2J\u000a\u009b\u202e"` |' "names stay text in Markdown"
+contains "$(run "${odd[@]}")" 'f\u001b[2J\u000a\u009b\u202e"' "on a terminal"
+contains "$(run "${odd[@]}" --format json)" 'f\u001b[2J\n\u009b\u202e\""' "and in JSON"
+
+sql "INSERT INTO benchlog_import (format, benchmark, params, metric, value, unit, commit)
+     VALUES ('own', 'b', '{\"n\": 1, \"seed\": 7}', '速度', 1, 's', 'wide'),
+            ('own', 'b', '{\"n\": 2, \"seed\": 7}', 'time', 1, 's', 'wide')" 2>/dev/null
+is "$(run check -b branch=none -c commit=wide | sed -n 's/^new.* s  //p' | LC_ALL=C sort)" "time    b n=2
+速度    b n=1" "wide characters keep columns in line, and names take the parameters that differ"
+
+many="SELECT 'b' || i, 1 FROM generate_series(1, 2000) AS i"
+store large large 10 "$many"
+store pr few 3 "SELECT 'b' || i, CASE i WHEN 77 THEN 2 ELSE 1 END FROM generate_series(1, 2000) AS i"
+output=$(run check -b branch=large -c commit=few)
+is "$(grep -c ' time ' <<<"$output")" 1 "thousands of unchanged series take no rows"
+contains "$output" "1999 of 2000 series are not shown" "but are counted"
+is "$(run check -b branch=large -c commit=few --all | grep -c ' time ')" 2000 "--all lists them"
+
+store long long 1 "SELECT repeat('x', 1000) || i, 1 FROM generate_series(1, 100) AS i"
+output=$(run check -b branch=long -c commit=same --format markdown)
+is "$((${#output} > 50000 && ${#output} < 65536))" 1 "Markdown fits in a pull request's comment"
+done_testing

@@ -147,59 +147,82 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_relabel_parts IS 'internal: moves parts to the run and series that new labels call for';
 
--- What the user did to a log's old reading is done to its new one: to all of it if the old parts
--- were treated alike, and otherwise to the parts with the same labels and time.
+-- Being excluded, or the baseline, goes with a run's results unless they have joined others.
+CREATE FUNCTION benchlog_hand_over(old_run bigint, part_ids bigint[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE benchlog_run AS run SET excluded = true, note = was.note
+    FROM benchlog_run AS was
+    WHERE was.run_id = old_run AND was.excluded
+        AND run.run_id IN (SELECT run_id FROM benchlog_part WHERE part_id = ANY (part_ids))
+        AND NOT EXISTS (SELECT FROM benchlog_part WHERE run_id = run.run_id AND part_id <> ALL (part_ids));
+
+    WITH heir AS (
+        SELECT run.* FROM benchlog_part AS part JOIN benchlog_run AS run USING (run_id)
+        WHERE part_id = ANY (part_ids) AND NOT EXISTS (SELECT FROM benchlog_part WHERE run_id = old_run)
+        ORDER BY part."time" LIMIT 1
+    ), chosen AS (
+        SELECT baseline.suite, baseline.testbed, heir.run_id,
+            (baseline.suite, baseline.testbed) = (was.suite, was.testbed)
+                AND (heir.suite, heir.testbed) <> (was.suite, was.testbed) AS has_left
+        FROM benchlog_baseline AS baseline JOIN benchlog_run AS was USING (run_id), heir
+        WHERE was.run_id = old_run
+    ), stayed AS (
+        UPDATE benchlog_baseline AS baseline SET run_id = chosen.run_id
+        FROM chosen WHERE (baseline.suite, baseline.testbed) = (chosen.suite, chosen.testbed) AND NOT has_left
+    )
+    INSERT INTO benchlog_baseline
+    SELECT suite, testbed, run_id FROM heir
+    WHERE EXISTS (SELECT FROM chosen WHERE has_left)
+        AND NOT EXISTS (SELECT FROM benchlog_baseline WHERE (suite, testbed) = (heir.suite, heir.testbed));
+END;
+COMMENT ON FUNCTION benchlog_hand_over IS 'internal: passes what the user said of a run on to the runs that its parts are now in';
+
+-- What the user did to a part of a log's old reading is done to the new parts with its labels and
+-- time, or else its day. If a parser has changed these, all new parts follow the old, if they agree.
 CREATE FUNCTION benchlog_supersede(source bigint, new_part_ids bigint[])
 RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    old_parts @extschema@.benchlog_part[] := ARRAY(
-        SELECT part FROM @extschema@.benchlog_part AS part
-        WHERE source_id = source AND part_id NOT IN (SELECT unnest(new_part_ids)));
-    alike boolean := (SELECT count(DISTINCT (relabels, run_id IS NULL)) = 1 FROM unnest(old_parts));
+    old_part_ids bigint[] := ARRAY(
+        SELECT part_id FROM @extschema@.benchlog_part WHERE source_id = source EXCEPT SELECT unnest(new_part_ids));
     edit record;
 BEGIN
     FOR edit IN
-        SELECT was.relabels, was.run_id IS NULL AS deleted, array_agg(DISTINCT part.part_id) AS part_ids
-        FROM unnest(old_parts) AS was JOIN @extschema@.benchlog_part AS part
-            ON alike OR (part.labels = coalesce(was.loaded_labels, was.labels)
-                         AND part.observed_at IS NOT DISTINCT FROM was.observed_at)
-        WHERE part.part_id = ANY (new_part_ids) AND (was.relabels IS NOT NULL OR was.run_id IS NULL)
-        GROUP BY 1, 2
-        ORDER BY 2
+        WITH was AS (
+            SELECT coalesce(loaded_labels, labels) AS labels, observed_at, relabels, run_id,
+                relabels IS NOT NULL OR excluded IS NOT false
+                    OR run_id IN (SELECT run_id FROM @extschema@.benchlog_baseline) AS is_edited
+            FROM @extschema@.benchlog_part LEFT JOIN @extschema@.benchlog_run USING (run_id)
+            WHERE part_id = ANY (old_part_ids)
+        ), new AS (
+            SELECT * FROM @extschema@.benchlog_part
+            WHERE part_id = ANY (new_part_ids) AND (SELECT bool_or(is_edited) FROM was)
+        ), matched AS (
+            SELECT DISTINCT ON (part_id) part_id, was.relabels, was.run_id, is_edited
+            FROM new JOIN was ON new.labels = was.labels
+                AND date_trunc('day', coalesce(new.observed_at, 'infinity'), 'UTC')
+                    = date_trunc('day', coalesce(was.observed_at, 'infinity'), 'UTC')
+            ORDER BY part_id, new.observed_at <> was.observed_at, was.run_id
+        ), heirs AS (
+            SELECT * FROM matched
+            UNION ALL
+            SELECT part_id, agreed.* FROM new, (SELECT DISTINCT relabels, run_id, is_edited FROM was) AS agreed
+            WHERE NOT EXISTS (SELECT FROM matched) AND (SELECT count(DISTINCT (relabels, run_id)) = 1 FROM was)
+        )
+        SELECT relabels, run_id, array_agg(part_id) AS part_ids FROM heirs WHERE is_edited GROUP BY 1, 2
     LOOP
-        IF edit.deleted THEN
+        IF edit.run_id IS NULL THEN
             PERFORM @extschema@.benchlog_empty_parts(edit.part_ids);
-        ELSE
+            CONTINUE;
+        ELSIF edit.relabels IS NOT NULL THEN
             PERFORM @extschema@.benchlog_relabel_parts(edit.part_ids, edit.relabels);
         END IF;
+        PERFORM @extschema@.benchlog_remove_parts(ARRAY(
+            SELECT part_id FROM @extschema@.benchlog_part WHERE part_id = ANY (old_part_ids) AND run_id = edit.run_id));
+        PERFORM @extschema@.benchlog_hand_over(edit.run_id, edit.part_ids);
     END LOOP;
 
-    IF old_parts <> '{}' THEN
-        PERFORM @extschema@.benchlog_remove_parts(ARRAY(SELECT part_id FROM unnest(old_parts)));
+    IF old_part_ids <> '{}' THEN
+        PERFORM @extschema@.benchlog_remove_parts(old_part_ids);
     END IF;
 END $$;
 COMMENT ON FUNCTION benchlog_supersede IS 'internal: lets a new reading of a log take the place of the old';
-
--- An export that overlaps an earlier one adds only what is new.
-CREATE FUNCTION benchlog_drop_repeated_imports(source_ids bigint[]) RETURNS void LANGUAGE sql
-BEGIN ATOMIC
-    WITH twins AS MATERIALIZED (
-        SELECT new.part_id, old.part_id AS old_part_id
-        FROM benchlog_part AS new
-            JOIN benchlog_part AS old ON old."time" = new."time" AND old.run_id = new.run_id
-                AND coalesce(old.loaded_labels, old.labels) = new.labels
-            JOIN benchlog_source AS source ON source.source_id = old.source_id
-        WHERE new.source_id = ANY (source_ids) AND old.source_id <> ALL (source_ids) AND source.status = 'imported'
-    )
-    DELETE FROM benchlog_result AS new
-    USING twins, benchlog_result AS old
-    WHERE new.part_id = twins.part_id AND old.part_id = twins.old_part_id AND old.series_id = new.series_id
-        AND (old.value, old.points, old.first_step, old.run_in_file, old.status)
-            IS NOT DISTINCT FROM (new.value, new.points, new.first_step, new.run_in_file, new.status);
-
-    DELETE FROM benchlog_part AS part
-    WHERE source_id = ANY (source_ids) AND NOT EXISTS (SELECT FROM benchlog_result WHERE part_id = part.part_id);
-    DELETE FROM benchlog_source AS source
-    WHERE source_id = ANY (source_ids) AND NOT EXISTS (SELECT FROM benchlog_part WHERE source_id = source.source_id);
-END;
-COMMENT ON FUNCTION benchlog_drop_repeated_imports IS 'internal: drops imported results that were there already';

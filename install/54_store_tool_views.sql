@@ -18,6 +18,7 @@ WITH cards AS (
     ) AS recent, LATERAL (
         SELECT benchmark, params, value, "time" FROM benchlog_timeseries
         WHERE run_id = recent.run_id AND format = 'gpu_perf' AND metric = 'images_per_second' AND value < 'Infinity'
+            AND points > 1 -- a lone iteration is warm-up
         OFFSET 0
     ) AS results
     GROUP BY 1, 2, 3, 4, 5
@@ -62,18 +63,31 @@ FROM designs
 ORDER BY suite, testbed, branch, program, mode, variant, latency;
 COMMENT ON VIEW pimsim_tradeoffs IS 'each design''s latest latency (s) and energy (J); is_efficient if none beats it in both';
 
+-- Settings whose latest run failed drop out, however fast they once were.
 CREATE VIEW aio_stored_ranking AS
+WITH attempts AS (
+    SELECT suite, testbed, branch, benchmark, params, "time", series_id, 'ok' AS status, value
+    FROM benchlog_latest
+    WHERE format = 'aio' AND metric = 'speed'
+    UNION ALL
+    SELECT suite, testbed, branch, benchmark, params, run_time, series_id, status, NULL
+    FROM benchlog_results
+    WHERE format = 'aio' AND status <> 'ok' AND NOT excluded
+), latest AS (
+    SELECT DISTINCT ON (suite, testbed, branch, benchmark, settings) *
+    FROM attempts, LATERAL (SELECT params - '{io_size,loops}'::text[] AS settings) AS s
+    ORDER BY suite, testbed, branch, benchmark, settings, "time" DESC, value DESC NULLS LAST
+)
 SELECT testbed, ranked.*, "time", suite, branch
 FROM (
     SELECT suite, testbed, branch, max("time") AS "time",
         array_agg(jsonb_populate_record(NULL::aio_row, jsonb_build_object(
-            'source_file', series_id, 'status', 'ok', 'operation', benchmark, 'speed', value / 2 ^ 30,
+            'source_file', series_id, 'status', status, 'operation', benchmark, 'speed', value / 2 ^ 30,
             'buffer', params -> 'buffer', 'block_size', params -> 'block_size',
             'single_submit', params -> 'single_submit', 'overlap_events', params -> 'overlap_events',
             'num_threads', params -> 'num_threads', 'num_processes', params -> 'num_processes',
             'queue_depth', params -> 'queue_depth'))) AS benchmarks
-    FROM benchlog_latest
-    WHERE format = 'aio' AND metric = 'speed'
+    FROM latest
     GROUP BY suite, testbed, branch
 ) AS sweeps, aio_rank(benchmarks) AS ranked;
 COMMENT ON VIEW aio_stored_ranking IS 'each testbed''s DeepNVMe settings, ranked by their latest speeds in GiB/s';

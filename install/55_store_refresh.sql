@@ -71,6 +71,7 @@ END;
 COMMENT ON FUNCTION benchlog_scorable IS 'internal: the values of a run that a ratio can be taken of';
 
 -- The baseline may be another testbed's run, so its series are matched by what they measure.
+-- Its series give the weights, so that all scores against one baseline can be compared.
 CREATE FUNCTION benchlog_refresh_testbed_scores(of_suite text, of_testbed text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -100,9 +101,9 @@ BEGIN
 
     WITH base AS MATERIALIZED (
         SELECT coalesce(own.series_id, -(b.series).series_id) AS series_id, b.value, (b.series).better,
-            coalesce(own.weight, (b.series).weight) AS weight
+            (b.series).weight
         FROM @extschema@.benchlog_scorable(baseline) AS b LEFT JOIN LATERAL (
-            SELECT series_id, weight FROM @extschema@.benchlog_series
+            SELECT series_id FROM @extschema@.benchlog_series
             WHERE hashtextextended(benchmark || metric, 0)
                     = hashtextextended((b.series).benchmark || (b.series).metric, 0)
                 AND jsonb_hash_extended(params, 0) = jsonb_hash_extended((b.series).params, 0)
@@ -110,7 +111,7 @@ BEGIN
                     (b.series).format, (b.series).benchmark, (b.series).params, (b.series).metric, (b.series).unit)
             LIMIT 1
         ) AS own ON true
-        WHERE coalesce(own.weight, (b.series).weight) > 0
+        WHERE (b.series).weight > 0
     )
     INSERT INTO @extschema@.benchlog_run_score
     SELECT run.run_id, baseline, 1000 * exp(least(greatest(gain, -700), 700) + 0 * gain), counted, expected - counted

@@ -24,15 +24,9 @@ DECLARE
 BEGIN
     PERFORM @extschema@.benchlog_check_labels(labels);
     PERFORM @extschema@.benchlog_relabel_parts(part_ids, labels);
-    SELECT part.run_id INTO new_run FROM @extschema@.benchlog_part AS part WHERE part_id = part_ids[1];
-
-    -- Being excluded, or the baseline, goes with the results unless they have joined others.
-    UPDATE @extschema@.benchlog_run AS run SET excluded = was.excluded, note = was.note
-    FROM @extschema@.benchlog_run AS was
-    WHERE was.run_id = old_run AND run.run_id = new_run AND NOT EXISTS (
-        SELECT FROM @extschema@.benchlog_part AS part WHERE part.run_id = new_run AND part_id <> ALL (part_ids));
-    UPDATE @extschema@.benchlog_baseline AS baseline SET run_id = new_run WHERE baseline.run_id = old_run;
-
+    SELECT part.run_id INTO new_run FROM @extschema@.benchlog_part AS part WHERE part_id = ANY (part_ids)
+    ORDER BY "time" LIMIT 1;
+    PERFORM @extschema@.benchlog_hand_over(old_run, part_ids);
     PERFORM @extschema@.benchlog_refresh();
     RETURN new_run;
 END $$;

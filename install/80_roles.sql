@@ -16,6 +16,8 @@ BEGIN
             JOIN pg_depend AS d ON (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, c.oid, 'e')
             JOIN pg_extension AS e ON e.oid = d.refobjid
         WHERE e.extname = 'benchlog' AND c.relkind = ANY (kinds)
+            -- A format decides how everyone's files are read, and which of them are stored.
+            AND (privileges = 'SELECT' OR c.relname <> 'benchlog_user_format')
     LOOP
         EXECUTE format('GRANT %s ON %s TO %s', privileges, relation, role);
     END LOOP;

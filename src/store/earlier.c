@@ -1,14 +1,23 @@
 /* Tells a log that is known, or has grown, from new history under an old name. */
 #include "postgres.h"
 
+#include "utils/timestamp.h"
+
 #include "store/earlier.h"
 #include "store/query.h"
 
 #define NAMESAKES \
-	"SELECT source_id, size, hash, status, format, named_format, encoding, problems, hash = $3 AS is_same," \
-	" EXISTS (SELECT FROM @.benchlog_chunk WHERE source_id = source.source_id) FROM @.benchlog_source AS source" \
+	"SELECT source_id, size, hash, status, format, named_format, encoding, problems," \
+	" coalesce(modified_at, loaded_at), hash = $3 AS is_same," \
+	" right(source_file, 3) = right($4, 3) AS is_compressed_alike," \
+	" EXISTS (SELECT FROM @.benchlog_chunk WHERE source_id = source.source_id)," \
+	" (SELECT observed_at IS NOT NULL FROM @.benchlog_part WHERE source_id = source.source_id LIMIT 1)" \
+	" FROM @.benchlog_source AS source" \
 	" WHERE hashtextextended(name, 0) = hashtextextended($1, 0) AND name = $1" \
 	" AND jsonb_hash_extended(labels, 0) = jsonb_hash_extended($2, 0) AND labels = $2"
+
+/* So many are compared, so that a name that is used every night costs no more as years pass. */
+#define RECENT_NAMESAKES "4"
 
 enum
 {
@@ -20,20 +29,31 @@ enum
 	NAMED_FORMAT_COLUMN,
 	ENCODING_COLUMN,
 	PROBLEMS_COLUMN,
+	TIME_COLUMN,
 	IS_SAME_COLUMN,
-	IS_KEPT_COLUMN
+	IS_COMPRESSED_ALIKE_COLUMN,
+	IS_KEPT_COLUMN,
+	HAS_OWN_TIMES_COLUMN /* NULL if it gave no results */
 };
 
-static Earlier
-Describe(const Row *row, Kinship kinship)
+static bool
+IsTrue(const Row *row, int column)
 {
-	return (Earlier){.kinship = kinship,
-					 .source_id = DatumGetInt64(row->values[ID_COLUMN]),
-					 .status = StringAt(row, STATUS_COLUMN),
-					 .format = StringAt(row, FORMAT_COLUMN),
-					 .named_format = StringAt(row, NAMED_FORMAT_COLUMN),
-					 .encoding = StringAt(row, ENCODING_COLUMN),
-					 .problems = row->values[PROBLEMS_COLUMN]};
+	return !row->nulls[column] && DatumGetBool(row->values[column]);
+}
+
+static void
+Describe(Earlier *earlier, const Row *row, Kinship kinship)
+{
+	earlier->kinship = kinship;
+	earlier->source_id = DatumGetInt64(row->values[ID_COLUMN]);
+	earlier->status = StringAt(row, STATUS_COLUMN);
+	earlier->format = StringAt(row, FORMAT_COLUMN);
+	earlier->named_format = StringAt(row, NAMED_FORMAT_COLUMN);
+	earlier->encoding = StringAt(row, ENCODING_COLUMN);
+	earlier->problems = row->values[PROBLEMS_COLUMN];
+	earlier->time = DatumGetTimestampTz(row->values[TIME_COLUMN]);
+	earlier->gave_results = !row->nulls[HAS_OWN_TIMES_COLUMN];
 }
 
 static Kinship
@@ -44,51 +64,56 @@ Compare(Spool *spool, Fingerprint new, const Row *row)
 	LogSource longer =
 		old.size < new.size ? SpooledLog(spool) : StoredLog(DatumGetInt64(row->values[ID_COLUMN]));
 
-	if (new.hash == 0 || old.size == new.size ||
+	if (IsTrue(row, IS_SAME_COLUMN))
+		return IS_SAME;
+	if (new.hash == 0 || old.hash == 0 || old.size == new.size ||
+		(old.size > new.size && !IsTrue(row, IS_KEPT_COLUMN)) ||
 		!LogStartsWith(spool, &longer, old.size < new.size ? old : new))
 		return IS_NEW;
 	return old.size < new.size ? IS_LONGER : IS_SHORTER;
 }
 
-/*
- * The spool holds the log. This also deletes the records of earlier attempts that came to nothing,
- * unless one holds the only copy of other content.
- */
-Earlier
-FindEarlier(Spool *spool, Datum name, Datum labels, Fingerprint fingerprint)
+/* Not if it holds the only copy of other content, or stands for a file beside this one. */
+static bool
+IsOutdatedAttempt(Spool *spool, Fingerprint new, const Row *row)
 {
-	static StoreQuery find = {.sql = NAMESAKES " AND hash = $3 UNION ALL (" NAMESAKES
-											   " ORDER BY source_id DESC LIMIT 4)"};
+	return (!IsTrue(row, IS_KEPT_COLUMN) && IsTrue(row, IS_COMPRESSED_ALIKE_COLUMN)) ||
+		   Compare(spool, new, row) == IS_LONGER;
+}
+
+/* The spool holds the log. This also deletes the records of attempts that came to nothing. */
+Earlier
+FindEarlier(Spool *spool, const LogSource *log, Datum name, Fingerprint fingerprint)
+{
+	static StoreQuery find = {.sql =
+								  NAMESAKES " AND hash = $3 UNION ALL (" NAMESAKES
+											" ORDER BY source_id DESC LIMIT " RECENT_NAMESAKES ")"};
 	static StoreQuery forget = {.sql = "DELETE FROM @.benchlog_source WHERE source_id = $1"};
-	List *rows = RunQuery(&find, PointerArgument(TEXTOID, name), PointerArgument(JSONBOID, labels),
-						  PointerArgument(BYTEAOID, fingerprint.hash));
+	List *rows =
+		RunQuery(&find, PointerArgument(TEXTOID, name), PointerArgument(JSONBOID, log->labels),
+				 PointerArgument(BYTEAOID, fingerprint.hash),
+				 PointerArgument(TEXTOID, TextOrNull(log->name)));
 	Earlier earlier = {.kinship = IS_NEW};
-	bool has_compared = false;
 	ListCell *cell;
 
 	foreach(cell, rows)
 	{
 		const Row *row = lfirst(cell);
 		Slice status = DatumGetSlice(row->values[STATUS_COLUMN]);
+		bool has_own_times = IsTrue(row, HAS_OWN_TIMES_COLUMN);
 
-		if (!row->nulls[IS_SAME_COLUMN] && DatumGetBool(row->values[IS_SAME_COLUMN]))
-		{
-			earlier = Describe(row, IS_SAME);
-			has_compared = true;
-		}
+		earlier.may_overlap |= has_own_times && !IsTrue(row, IS_SAME_COLUMN);
+		if (IsTrue(row, IS_SAME_COLUMN))
+			Describe(&earlier, row, IS_SAME);
 		else if (SliceIs(status, "skipped") || SliceIs(status, "failed"))
 		{
-			if (!DatumGetBool(row->values[IS_KEPT_COLUMN]) ||
-				Compare(spool, fingerprint, row) == IS_LONGER)
+			if (IsOutdatedAttempt(spool, fingerprint, row))
 				RunQuery(&forget, IdArgument(DatumGetInt64(row->values[ID_COLUMN])));
 		}
-		else if (!has_compared && !SliceIs(status, "imported"))
-		{
-			/* What the user deleted says nothing about new content that starts the same way. */
-			if (SliceIs(status, "loaded"))
-				earlier = Describe(row, Compare(spool, fingerprint, row));
-			has_compared = true;
-		}
+
+		/* A deleted log with no times in it may be no more than how every night's starts. */
+		else if (earlier.kinship == IS_NEW && (SliceIs(status, "loaded") || has_own_times))
+			Describe(&earlier, row, Compare(spool, fingerprint, row));
 	}
 	return earlier;
 }

@@ -15,14 +15,18 @@ typedef enum Kinship
 typedef struct Earlier
 {
 	Kinship kinship;
+	bool may_overlap; /* another of that name has results with times of their own */
+
 	int64 source_id; /* this and the rest are for a log that is not new */
 	const char *status;
 	const char *format;
 	const char *named_format;
 	const char *encoding;
 	Datum problems;
+	TimestampTz time; /* of the results that have none of their own */
+	bool gave_results;
 } Earlier;
 
-extern Earlier FindEarlier(Spool *spool, Datum name, Datum labels, Fingerprint fingerprint);
+extern Earlier FindEarlier(Spool *spool, const LogSource *log, Datum name, Fingerprint fingerprint);
 
 #endif

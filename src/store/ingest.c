@@ -1,6 +1,7 @@
 /* benchlog_ingest and benchlog_reparse. */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "funcapi.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -14,6 +15,9 @@
 
 /* How many files one query asks about. */
 #define FILES_PER_BATCH 1000
+
+/* Stands in benchlog_file for the options of a file that is to be tried again. */
+#define UNREADABLE "unreadable"
 
 typedef struct Ingest
 {
@@ -30,7 +34,8 @@ enum
 	SEEN_SOURCE_ID,
 	SEEN_STATUS,
 	SEEN_FORMAT,
-	SEEN_PROBLEMS
+	SEEN_PROBLEMS,
+	SEEN_UNREADABLE
 };
 
 static void
@@ -68,13 +73,16 @@ ReadOptions(FunctionCallInfo fcinfo)
 	return log;
 }
 
-/* Changes when a file might be read otherwise than before, as when a format has been defined. */
+/* What follows the semicolon changes with the formats, and matters to a file that gave nothing. */
 static Datum
 DescribeOptions(const NewLog *log)
 {
-	return TextOrNull(psprintf(
-		"%s,%s", log->format ? log->format : psprintf("any of %d", list_length(ListFormats())),
-		log->source.encoding ? log->source.encoding : ""));
+	const FormatList *formats = CurrentFormats();
+
+	return TextOrNull(
+		psprintf("%s,%s;%d,%x", log->format ? log->format : "",
+				 log->source.encoding ? log->source.encoding : "", list_length(formats->formats),
+				 hash_bytes((const unsigned char *) formats->stored.data, formats->stored.len)));
 }
 
 /* A row for each file, in order, with its source if it looks as it did when it was last read. */
@@ -83,12 +91,15 @@ FindSeenFiles(const Ingest *ingest, List *files)
 {
 	static StoreQuery find = {
 		.sql =
-			"SELECT given.key, source_id, status, format, problems"
+			"SELECT given.key, source_id, status, format, problems, options = '" UNREADABLE "'"
 			" FROM (SELECT *, sha256(convert_to($2::text || path, 'UTF8')) AS key"
 			"  FROM ROWS FROM (unnest($1), unnest($3), unnest($4)) WITH ORDINALITY AS f (path, size, modified_at, place)) AS given"
-			" LEFT JOIN LATERAL (SELECT source_id, status, format, problems"
+			" LEFT JOIN LATERAL (SELECT source_id, status, format, problems, options"
 			"  FROM @.benchlog_file AS file JOIN @.benchlog_source USING (source_id)"
-			"  WHERE (key, file.size, file.modified_at, options) = (given.key, given.size, given.modified_at, $5)"
+			"  WHERE (key, file.size, file.modified_at) = (given.key, given.size, given.modified_at)"
+			"  AND (options IN ($5, '" UNREADABLE
+			"') OR (split_part(options, ';', 1) = split_part($5, ';', 1)"
+			"   AND (SELECT true FROM @.benchlog_part WHERE source_id = file.source_id LIMIT 1)))"
 			"  LIMIT 1) AS seen ON true ORDER BY place"};
 	int count = list_length(files);
 	Datum *paths = palloc(count * sizeof(Datum));
@@ -139,16 +150,32 @@ LoadFile(Ingest *ingest, const LogFile *file, Datum key)
 	log.has_modified_at = file->modified_at != 0;
 	log.modified_at = file->modified_at;
 	load = LoadLog(ingest->loader, &log);
-	if (load.may_pass)
-		return load;
 
 	Put(&seen, FILE_SOURCE_ID, Int64GetDatum(load.source_id));
 	Put(&seen, FILE_SIZE, Int64GetDatum(file->size));
 	Put(&seen, FILE_MODIFIED_AT, TimestampTzGetDatum(file->modified_at));
 	Put(&seen, FILE_KEY, key);
-	Put(&seen, FILE_OPTIONS, ingest->options);
+	Put(&seen, FILE_OPTIONS, load.may_pass ? TextOrNull(UNREADABLE) : ingest->options);
 	BufferRow(ingest->store, FILE_TABLE, &seen);
 	return load;
+}
+
+static bool
+CanOpen(const LogFile *file)
+{
+	Problems problems = {.memory = CurrentMemoryContext};
+	int fd = OpenLogFile(file, &problems);
+
+	if (fd >= 0)
+		CloseLogFile(fd);
+	return fd >= 0;
+}
+
+static bool
+MustRead(const LogFile *file, const Row *seen)
+{
+	return seen->nulls[SEEN_SOURCE_ID] ||
+		   (DatumGetBool(seen->values[SEEN_UNREADABLE]) && CanOpen(file));
 }
 
 static void
@@ -160,8 +187,8 @@ IngestBatch(Ingest *ingest, List *files)
 	{
 		const LogFile *file = list_nth(files, i);
 		const Row *seen = list_nth(seen_files, i);
-		Load load = seen->nulls[SEEN_SOURCE_ID] ? LoadFile(ingest, file, seen->values[SEEN_KEY]) :
-												  LoadAsBefore(file, seen);
+		Load load = MustRead(file, seen) ? LoadFile(ingest, file, seen->values[SEEN_KEY]) :
+										   LoadAsBefore(file, seen);
 
 		ReturnLoad(ingest->result, &load);
 	}
@@ -214,7 +241,9 @@ enum
 	STORED_LABELS,
 	STORED_TIME,
 	STORED_FORMAT,
-	STORED_ENCODING
+	STORED_ENCODING,
+	STORED_STATUS,
+	STORED_GAVE_RESULTS
 };
 
 PG_FUNCTION_INFO_V1(benchlog_reparse);
@@ -224,10 +253,11 @@ benchlog_reparse(PG_FUNCTION_ARGS)
 {
 	static StoreQuery find = {
 		.sql =
-			"SELECT source_id, source_file, labels, coalesce(modified_at, loaded_at), named_format, encoding"
+			"SELECT source_id, source_file, labels, coalesce(modified_at, loaded_at), named_format, encoding, status,"
+			" EXISTS (SELECT FROM @.benchlog_part WHERE source_id = source.source_id)"
 			" FROM @.benchlog_source AS source WHERE ($1 IS NULL OR source_id = ANY ($1))"
 			" AND EXISTS (SELECT FROM @.benchlog_chunk WHERE source_id = source.source_id) ORDER BY source_id"};
-	NewLog options = ReadOptions(fcinfo);
+	NewLog log = ReadOptions(fcinfo);
 	Store *store = NewStore();
 	Loader *loader;
 	List *sources;
@@ -241,16 +271,19 @@ benchlog_reparse(PG_FUNCTION_ARGS)
 	foreach(cell, sources)
 	{
 		const Row *source = lfirst(cell);
-		NewLog log = {
-			.source = {.name = StringAt(source, STORED_PATH),
-					   .labels = PointerGetDatum(PG_DETOAST_DATUM(source->values[STORED_LABELS])),
-					   .encoding = options.source.encoding ? options.source.encoding :
-															 StringAt(source, STORED_ENCODING)},
-			.format = options.format ? options.format : StringAt(source, STORED_FORMAT),
-			.has_modified_at = true,
-			.modified_at = DatumGetTimestampTz(source->values[STORED_TIME])};
-		Load load = ReparseLog(loader, DatumGetInt64(source->values[STORED_ID]), &log);
+		Earlier stored = {.kinship = IS_SAME,
+						  .may_overlap = true,
+						  .source_id = DatumGetInt64(source->values[STORED_ID]),
+						  .status = StringAt(source, STORED_STATUS),
+						  .named_format = StringAt(source, STORED_FORMAT),
+						  .encoding = StringAt(source, STORED_ENCODING),
+						  .time = DatumGetTimestampTz(source->values[STORED_TIME]),
+						  .gave_results = DatumGetBool(source->values[STORED_GAVE_RESULTS])};
+		Load load;
 
+		log.source.name = StringAt(source, STORED_PATH);
+		log.source.labels = PointerGetDatum(PG_DETOAST_DATUM(source->values[STORED_LABELS]));
+		load = ReparseLog(loader, &stored, &log);
 		ReturnLoad((ReturnSetInfo *) fcinfo->resultinfo, &load);
 	}
 	FinishLoader(loader);

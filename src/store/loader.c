@@ -9,7 +9,6 @@
 #include "formats/list.h"
 #include "formats/reader.h"
 #include "parse/names.h"
-#include "store/earlier.h"
 #include "store/gather.h"
 #include "store/key_map.h"
 #include "store/loader.h"
@@ -261,32 +260,65 @@ AddSource(Loader *loader, const NewLog *log, Fingerprint fingerprint, const Load
 	KeepLog(loader, log, fingerprint, load);
 }
 
+/* A log that is rewritten with one more night in it repeats the results of its namesakes. */
+static void
+DropRepeats(Loader *loader, QueryArgument parts, Load *load)
+{
+	static StoreQuery drop = {.sql = "SELECT * FROM @.benchlog_drop_repeats($1)"};
+	const Row *dropped;
+
+	Flush(loader);
+	dropped = linitial(RunQuery(&drop, parts));
+	load->results -= DatumGetInt64(dropped->values[0]);
+	load->measurements -= DatumGetInt64(dropped->values[1]);
+}
+
+/* Naming the wrong format must not cost a log its results. */
+static void
+KeepEarlierReading(Load *load)
+{
+	Problems problems = {.memory = CurrentMemoryContext};
+
+	FailLog(&problems, ERRCODE_FORMAT_NOT_RECOGNISED, "benchlog_forget removes a log's results.",
+			"read this way it holds no results, so its earlier ones stay");
+	NoteProblems(load, ListProblems(&problems));
+}
+
 /* The new reading takes the old one's place, unless it fails. With no hash, the log is as stored.
  */
 static Load
-ReadAgain(Loader *loader, int64 source_id, const NewLog *log, LogSource content,
+ReadAgain(Loader *loader, const Earlier *earlier, const NewLog *log, LogSource content,
 		  Fingerprint fingerprint)
 {
 	static StoreQuery supersede = {.sql = "SELECT @.benchlog_supersede($1, $2)"};
 	static StoreQuery update = {
-		.sql = "UPDATE @.benchlog_source SET (status, problems, format, named_format, encoding)"
-			   " = ($1.status, $1.problems, $1.format, $1.named_format, $1.encoding)"
-			   " WHERE source_id = $1.source_id AND (status <> 'loaded' OR $1.status = 'loaded')"};
+		.sql =
+			"UPDATE @.benchlog_source SET (status, problems, format, named_format, encoding)"
+			" = ($1.status, $1.problems, $1.format, $1.named_format, $1.encoding)"
+			" WHERE source_id = $1.source_id AND (status IN ('skipped', 'failed') OR $1.status = 'loaded')"};
 	static StoreQuery renew = {
 		.sql =
 			"WITH old AS (DELETE FROM @.benchlog_chunk WHERE source_id = $1.source_id)"
 			" UPDATE @.benchlog_source SET (size, hash, modified_at, loaded_at, source_file)"
 			" = ($1.size, $1.hash, $1.modified_at, $1.loaded_at, $1.source_file) WHERE source_id = $1.source_id"};
-	Load load = {.name = log->source.name, .outcome = OUTCOME_REPLACED, .source_id = source_id};
+	bool was_loaded = strcmp(earlier->status, "loaded") == 0;
+	Load load = {.name = log->source.name,
+				 .outcome = was_loaded ? OUTCOME_REPLACED : OUTCOME_LOADED,
+				 .source_id = earlier->source_id};
 	QueryArgument parts = Parse(loader, log, content, &load);
-	NewRow row = SourceRow(log, fingerprint, &load);
+	NewRow row;
 
+	if (WasRead(&load) && load.results == 0 && earlier->gave_results)
+		KeepEarlierReading(&load);
+	row = SourceRow(log, fingerprint, &load);
 	RunQuery(&update, RowArgument("benchlog_source", &row));
 	if (!WasRead(&load))
 	{
 		DiscardResults(loader, parts, &load);
 		return load;
 	}
+	if (was_loaded && earlier->kinship == IS_SAME && load.results == 0)
+		load.outcome = OUTCOME_UNCHANGED;
 
 	Flush(loader);
 	if (fingerprint.hash)
@@ -294,12 +326,15 @@ ReadAgain(Loader *loader, int64 source_id, const NewLog *log, LogSource content,
 		RunQuery(&renew, RowArgument("benchlog_source", &row));
 		KeepLog(loader, log, fingerprint, &load);
 	}
-	RunQuery(&supersede, IdArgument(source_id), parts);
+	if (earlier->may_overlap)
+		DropRepeats(loader, parts, &load);
+	RunQuery(&supersede, IdArgument(load.source_id), parts);
 	return load;
 }
 
 static Load
-ReadNew(Loader *loader, const NewLog *log, Fingerprint fingerprint, const Problems *problems)
+ReadNew(Loader *loader, const Earlier *earlier, const NewLog *log, Fingerprint fingerprint,
+		const Problems *problems)
 {
 	Load load = {.name = log->source.name,
 				 .outcome = OUTCOME_LOADED,
@@ -313,6 +348,8 @@ ReadNew(Loader *loader, const NewLog *log, Fingerprint fingerprint, const Proble
 	AddSource(loader, log, fingerprint, &load);
 	if (!WasRead(&load))
 		DiscardResults(loader, parts, &load);
+	else if (earlier->may_overlap)
+		DropRepeats(loader, parts, &load);
 	return load;
 }
 
@@ -323,21 +360,52 @@ NeedsNoReading(const Earlier *earlier, const NewLog *log)
 	if (earlier->kinship != IS_SAME)
 		return earlier->kinship == IS_SHORTER;
 	return strcmp(earlier->status, "deleted") == 0 ||
-		   (strcmp(earlier->status, "loaded") == 0 &&
+		   ((earlier->gave_results || earlier->may_overlap) &&
+			strcmp(earlier->status, "loaded") == 0 &&
 			(!log->format || SameOption(log->format, earlier->format) ||
 			 SameOption(log->format, earlier->named_format)) &&
 			(!log->source.encoding || SameOption(log->source.encoding, earlier->encoding)));
+}
+
+static bool
+FormatExists(const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, ListFormats())
+	{
+		if (SameOption(((Format *) lfirst(cell))->name, name))
+			return true;
+	}
+	return false;
+}
+
+/* A log keeps the format and encoding named for it before, and its time unless it has changed. */
+static NewLog
+AsReadBefore(NewLog log, const Earlier *earlier)
+{
+	if (!log.format && FormatExists(earlier->named_format))
+		log.format = earlier->named_format;
+	if (!log.source.encoding)
+		log.source.encoding = earlier->encoding;
+	if (earlier->kinship == IS_SAME)
+	{
+		log.has_modified_at = true;
+		log.modified_at = earlier->time;
+	}
+	return log;
 }
 
 static Load
 LoadSpooled(Loader *loader, const NewLog *log, Fingerprint fingerprint, const Problems *problems)
 {
 	Earlier earlier =
-		FindEarlier(loader->spool, NormalName(log->source.name), log->source.labels, fingerprint);
+		FindEarlier(loader->spool, &log->source, NormalName(log->source.name), fingerprint);
+	NewLog again;
 	Load load;
 
 	if (earlier.kinship == IS_NEW)
-		return ReadNew(loader, log, fingerprint, problems);
+		return ReadNew(loader, &earlier, log, fingerprint, problems);
 	if (NeedsNoReading(&earlier, log))
 		return (Load){.name = log->source.name,
 					  .outcome = OUTCOME_UNCHANGED,
@@ -345,13 +413,15 @@ LoadSpooled(Loader *loader, const NewLog *log, Fingerprint fingerprint, const Pr
 					  .format = earlier.format,
 					  .problems = earlier.problems};
 
-	load = ReadAgain(loader, earlier.source_id, log, SpooledLog(loader->spool), fingerprint);
-	if (WasRead(&load) && strcmp(earlier.status, "loaded") != 0)
-		load.outcome = OUTCOME_LOADED;
-	else if (!WasRead(&load) && earlier.kinship == IS_LONGER)
+	/* What was named for a log that gave nothing may be why. */
+	if (!earlier.gave_results)
+		earlier.named_format = earlier.encoding = NULL;
+	again = AsReadBefore(*log, &earlier);
+	load = ReadAgain(loader, &earlier, &again, SpooledLog(loader->spool), fingerprint);
+	if (!WasRead(&load) && earlier.kinship == IS_LONGER)
 	{
 		load.source_id = NextSourceId(loader->store);
-		AddSource(loader, log, fingerprint, &load);
+		AddSource(loader, &again, fingerprint, &load);
 	}
 	return load;
 }
@@ -397,12 +467,13 @@ LoadLog(Loader *loader, const NewLog *log)
 	return load;
 }
 
-/* Of the log's source, only the name, labels and encoding are used. */
+/* Of the log, only the name, labels, format and encoding are used. */
 Load
-ReparseLog(Loader *loader, int64 source_id, const NewLog *log)
+ReparseLog(Loader *loader, const Earlier *stored, const NewLog *log)
 {
 	MemoryContext caller = StartLog(loader);
-	Load load = ReadAgain(loader, source_id, log, StoredLog(source_id), (Fingerprint){0});
+	NewLog again = AsReadBefore(*log, stored);
+	Load load = ReadAgain(loader, stored, &again, StoredLog(stored->source_id), (Fingerprint){0});
 
 	MemoryContextSwitchTo(caller);
 	return load;

@@ -3,6 +3,7 @@
 #define BENCHLOG_LOADER_H
 
 #include "input/source.h"
+#include "store/earlier.h"
 #include "store/tables.h"
 
 typedef enum Outcome
@@ -42,7 +43,7 @@ typedef struct Loader Loader;
 
 extern Loader *NewLoader(Store *store, int64 expected_logs);
 extern Load LoadLog(Loader *loader, const NewLog *log);
-extern Load ReparseLog(Loader *loader, int64 source_id, const NewLog *log);
+extern Load ReparseLog(Loader *loader, const Earlier *stored, const NewLog *log);
 extern void FinishLoader(Loader *loader);
 
 #endif

@@ -1,0 +1,56 @@
+-- Shared by the tests of the store.
+
+-- A GPU log with one run, whose first iteration is warm-up.
+CREATE FUNCTION gpu_log(model text, VARIADIC speeds float8[]) RETURNS text
+RETURN format(E'Namespace(device=0, model=%L, precision=''float16'', train=False)\n', model)
+    || (SELECT string_agg(format(E'Iteration %s, %s images/s in 1.000s.\n', place - 1, speed::numeric(20, 2)), '')
+        FROM unnest(speeds) WITH ORDINALITY AS s (speed, place));
+
+-- A format that has one result on a line, as in 'rate a 5' or 'cost b 2 at 2026-01-02'.
+CREATE FUNCTION define_plain() RETURNS void
+RETURN benchlog_define_format('plain',
+    ARRAY['^rate (?<benchmark>\w+) (?<rate>\S+)(?: at (?<time>\S+))?$',
+          '^cost (?<benchmark>\w+) (?<cost>\S+)(?: at (?<time>\S+))?$'],
+    '{"rate": {"better": "higher"}, "cost": {"better": "lower"}}');
+
+CREATE FUNCTION put(path text, content text, modified_at text DEFAULT '2026-01-01') RETURNS text
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM write_file(path, content);
+    CALL shell(format('touch -d ''%s UTC'' ''%s''', modified_at, path));
+    RETURN path;
+END $$;
+
+CREATE FUNCTION ingest(path text, labels jsonb DEFAULT '{}', format text DEFAULT NULL, encoding text DEFAULT NULL)
+RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(status, ' ') FROM benchlog_ingest(path, labels, format, encoding));
+
+CREATE FUNCTION send(name text, log text, modified_at timestamptz DEFAULT '2026-01-01', labels jsonb DEFAULT NULL)
+RETURNS void LANGUAGE sql AS $$
+    INSERT INTO benchlog_inbox (source_file, log, modified_at, labels) VALUES (name, log, modified_at, labels)
+$$;
+
+-- The time series of a benchmark, as in '01-01|5 / 01-02|6'.
+CREATE FUNCTION history(benchmark text) RETURNS text
+RETURN shown($$SELECT to_char(time, 'MM-DD'), value FROM benchlog_timeseries
+               WHERE benchmark = $1 AND metric <> 'seconds' ORDER BY time, value$$, benchmark);
+
+CREATE FUNCTION run_of(day date, of_testbed text DEFAULT '') RETURNS bigint
+RETURN (SELECT run_id FROM benchlog_run WHERE time::date = day AND testbed = of_testbed);
+
+CREATE PROCEDURE empty_store() LANGUAGE sql AS $$
+    SELECT benchlog_forget(ARRAY(SELECT source_id FROM benchlog_source));
+    DELETE FROM benchlog_series;
+$$;
+
+-- Rows that nothing leads to, or that lead nowhere. There should never be any.
+CREATE VIEW loose_ends AS
+SELECT 'result' FROM benchlog_result AS result
+WHERE NOT EXISTS (SELECT FROM benchlog_part WHERE part_id = result.part_id AND run_id IS NOT NULL)
+    OR series_id NOT IN (SELECT series_id FROM benchlog_series)
+UNION ALL
+SELECT 'part' FROM benchlog_part WHERE run_id IS NOT NULL AND part_id NOT IN (SELECT part_id FROM benchlog_result)
+UNION ALL
+SELECT 'run' FROM benchlog_run AS run WHERE time IS DISTINCT FROM (SELECT min(time) FROM benchlog_part WHERE run_id = run.run_id)
+UNION ALL
+SELECT 'stale' FROM benchlog_stale;

@@ -233,11 +233,23 @@ SwitchToSource(Import *import, Datum source_file)
 	import->source_id = *id;
 }
 
+/* The SQL type has the format before run_in_file, and parsers have it after. */
+static void
+PutInParserOrder(Row row)
+{
+	Datum format = row.values[RUN_COLUMN];
+	bool has_no_format = row.nulls[RUN_COLUMN];
+
+	SetField(row, RUN_COLUMN, row.values[MEASURED_FORMAT], row.nulls[MEASURED_FORMAT]);
+	SetField(row, MEASURED_FORMAT, format, has_no_format);
+}
+
 static void
 AddValue(void *state, Row row)
 {
 	Import *import = state;
 
+	PutInParserOrder(row);
 	CompleteMeasurement(import, row);
 	SwitchToSource(import, row.nulls[SOURCE_FILE_COLUMN] ? 0 : row.values[SOURCE_FILE_COLUMN]);
 	GatherRows(import->gatherer, &(RowQueue){.width = MEASUREMENT_WIDTH,

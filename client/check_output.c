@@ -1,4 +1,5 @@
 /* Prints a comparison as text, Markdown or JSON. */
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,13 +28,24 @@ Outcome(const Comparison *comparison)
 									"nothing to compare";
 }
 
+static bool
+HasBaseline(const PGresult *rows)
+{
+	for (int row = 0; row < PQntuples(rows); row++)
+	{
+		if (!PQgetisnull(rows, row, FIELD_BASELINE))
+			return true;
+	}
+	return false;
+}
+
 /* What to do about it, or NULL. */
 static const char *
 Advice(const Comparison *comparison)
 {
 	if (PQntuples(comparison->rows) == 0)
 		return "No stored result has the contender's labels. Push its logs with those labels first.";
-	if (comparison->counts[NEW] == PQntuples(comparison->rows))
+	if (!HasBaseline(comparison->rows))
 		return "The baseline has no results in the contender's suites and testbeds.";
 	if (comparison->counts[TOO_FEW_SAMPLES] > 0)
 		return "To settle those with too few samples, push more runs, each with a run label of its own.";
@@ -98,18 +110,31 @@ TitleIfVaries(const PGresult *rows, int field, const char *title)
 	return NULL;
 }
 
-/* Two fields give a range. */
-static void
-AddPercentCell(Table *table, const PGresult *rows, int row, int first_field, int last_field)
+static char *
+Percent(const PGresult *rows, int row, int field)
 {
-	Buffer cell = {0};
+	double percent = 100 * strtod(PQgetvalue(rows, row, field), NULL);
 
-	Append(&cell, "");
-	for (int field = first_field; field <= last_field && !PQgetisnull(rows, row, field); field++)
-		AppendFormat(&cell, "%s%+.1f%%", field > first_field ? " to " : "",
-					 100 * strtod(PQgetvalue(rows, row, field), NULL));
-	AddCell(table, cell.data);
-	free(cell.data);
+	if (fabs(percent) < 0.05)
+		return Format("%s", PQgetisnull(rows, row, field) ? "" : "0.0%");
+	return Format(fabs(percent) < 1e6 ? "%+.1f%%" : "%+.2g%%", percent);
+}
+
+/* An exact metric's interval would only repeat its change. */
+static void
+AddChangeCells(Table *table, const PGresult *rows, int row)
+{
+	char *change = Percent(rows, row, FIELD_CHANGE);
+	char *low = Percent(rows, row, FIELD_LOW);
+	char *high = Percent(rows, row, FIELD_HIGH);
+	char *interval = Format("%s to %s", low, high);
+
+	AddCell(table, change);
+	AddCell(table, strcmp(low, high) != 0 ? interval : "");
+	free(change);
+	free(low);
+	free(high);
+	free(interval);
 }
 
 /* A metric with no better direction stays "unchanged" when it moves, which is still worth a row. */
@@ -118,6 +143,17 @@ HasShifted(const Comparison *comparison, int row)
 {
 	return VerdictAt(comparison, row) == UNCHANGED &&
 		   *PQgetvalue(comparison->rows, row, FIELD_SIGNIFICANT) == 't';
+}
+
+static const char *
+VerdictText(const Comparison *comparison, int row)
+{
+	Verdict verdict = VerdictAt(comparison, row);
+
+	/* With no value on either side, it is known only from a run that failed. */
+	if (verdict == MISSING && PQgetisnull(comparison->rows, row, FIELD_BASELINE))
+		return "missing (failed)";
+	return HasShifted(comparison, row) ? "unchanged (shifted)" : verdict_names[verdict];
 }
 
 static int
@@ -155,13 +191,12 @@ MakeTable(const Comparison *comparison, bool all)
 		if (!all && PQntuples(rows) > FEW_SERIES && shown[verdict] >= RowLimit(comparison, row))
 			continue;
 		shown[verdict]++;
-		AddCell(&table,
-				HasShifted(comparison, row) ? "unchanged (shifted)" : verdict_names[verdict]);
-		AddPercentCell(&table, rows, row, FIELD_CHANGE, FIELD_CHANGE);
-		AddPercentCell(&table, rows, row, FIELD_LOW, FIELD_HIGH);
+		AddCell(&table, VerdictText(comparison, row));
+		AddChangeCells(&table, rows, row);
 		for (int field = FIELD_BASELINE; field <= FIELD_NAME; field++)
 			AddCell(&table, PQgetvalue(rows, row, field));
 	}
+	HideEmptyColumns(&table);
 	return table;
 }
 
@@ -180,9 +215,9 @@ PrintBody(const Comparison *comparison, bool all, bool as_markdown)
 		else
 			PrintTextTable(&table);
 	}
-	if (shown < PQntuples(comparison->rows))
-		printf("\n%d of %d series are not shown; --all lists them.\n",
-			   PQntuples(comparison->rows) - shown, PQntuples(comparison->rows));
+	if (shown > 0 && shown < PQntuples(comparison->rows))
+		printf("\nShowing %d of %d series; --all lists them all.\n", shown,
+			   PQntuples(comparison->rows));
 	if (Advice(comparison))
 		printf("\n%s\n", Advice(comparison));
 	FreeTable(&table);

@@ -3,8 +3,7 @@
 
 #include "comparison.h"
 
-/* The forms of benchlog check's output. Without all, a table leaves out what is of least interest.
- */
+/* Without all, a long table leaves out what is of least interest. */
 typedef void (*PrintComparison)(const Comparison *comparison, bool all);
 
 extern void PrintAsText(const Comparison *comparison, bool all);

@@ -10,7 +10,7 @@
 #include "messages.h"
 #include "text.h"
 
-#define BAR "##############################"
+#define BAR "####################"
 #define BAR_WIDTH ((int) sizeof(BAR) - 1)
 #define REDRAWS_PER_SECOND 10
 

@@ -53,6 +53,20 @@ RowCount(const Table *table)
 	return table->cell_count / table->column_count;
 }
 
+void
+HideEmptyColumns(Table *table)
+{
+	for (int column = 0; column < table->column_count; column++)
+	{
+		int row = RowCount(table);
+
+		while (row > 0 && *Cell(table, row, column) == '\0')
+			row--;
+		if (row == 0)
+			table->columns[column].title = NULL;
+	}
+}
+
 static int
 DisplayWidth(const char *utf8)
 {

@@ -24,6 +24,7 @@ extern Table NewTable(const Column *columns, int count);
 extern void FreeTable(Table *table);
 extern void AddCell(Table *table, const char *text);
 extern int RowCount(const Table *table);
+extern void HideEmptyColumns(Table *table);
 extern void PrintTextTable(const Table *table);
 extern int PrintMarkdownTable(const Table *table, size_t max_bytes);
 extern void AppendCodeSpan(Buffer *out, const char *printable, bool in_table);

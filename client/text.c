@@ -58,11 +58,32 @@ IsPrintable(const char *character)
 			 (code >= 0x2066 && code <= 0x2069));
 }
 
-/* One line that a terminal shows and does not obey. */
+/* CI services obey ##[error], ##vso[...] and the like anywhere in a line of a job's output. */
+static bool
+StartsServiceCommand(const char *text)
+{
+	return strncmp(text, "##", 2) == 0 &&
+		   text[2 + strspn(text + 2, "abcdefghijklmnopqrstuvwxyz")] == '[';
+}
+
+/* One line that a terminal or a CI service shows and does not obey. */
 void
 AppendPrintable(Buffer *out, const char *bytes)
 {
-	AppendEscaped(out, bytes, IsPrintable);
+	Buffer line = {0};
+
+	AppendEscaped(&line, bytes, IsPrintable);
+	Append(out, "");
+	for (const char *p = line.data; *p; p++)
+	{
+		AppendBytes(out, p, 1);
+		if (StartsServiceCommand(p))
+		{
+			Append(out, "\\u0023");
+			p++;
+		}
+	}
+	free(line.data);
 }
 
 void

@@ -30,11 +30,13 @@ verdict change baseline contender metric benchmark
 regression +10.0% 2 s 2.2 s time sort
 improvement -50.0% 1 s 500 ms time load
 new 8 s time join
-unchanged +0.0% 4 s 4 s time scan
+unchanged 0.0% 4 s 4 s time scan
 
 failed: 1 regression, 1 improvement, 1 new, 1 unchanged
 exit 1" "a regression comes first, and fails"
 is "$(ending crashed)" $'failed: 1 missing, 2 unchanged\nexit 1' "a missing result fails"
+is "$(run check -b branch=none -c commit=crashed | sed -n 3p)" "verdict  contender  metric  benchmark" \
+	"empty columns are left out"
 contains "$(ending mixed --min-size 15%)" "exit 0" "a regression below the minimum size passes"
 contains "$(ending mixed --min-size 0.05)" "exit 1" "one above it does not"
 contains "$(check mixed --min-size 5)" 'written as 5% or 0.05, not "5"' "a bare 5 is not taken for 500%"
@@ -51,6 +53,13 @@ is "$(run check -b commit=one -c commit=two | tail -n 2)" $'nothing to compare: 
 contains "$(run check -c commit=same)" "no baseline given" "the baseline is required"
 is "$(benchlog check -b branch=main -c commit=same 2>/dev/null >/dev/full || echo $?)" 2 \
 	"a report that cannot be written is an error"
+
+sql "INSERT INTO benchlog_import (format, benchmark, metric, value, unit, better, commit)
+     SELECT 'own', 'parse', metric, value, 'allocs', better, commit
+     FROM (VALUES ('before', 'lower', 'grows', 0), ('after', 'lower', 'grows', 3),
+                  ('before', NULL, 'moves', 1), ('after', NULL, 'moves', 2)) AS given (commit, better, metric, value)" 2>/dev/null
+is "$(run check -b commit=before -c commit=after | sed -n '4,5s/  */ /gp')" "regression +inf% 0 allocs 3 allocs grows parse
+unchanged (shifted) +100.0% 1 allocs 2 allocs moves parse" "exact metrics need no interval, and a shift with no direction shows"
 
 json=$(check mixed --format json | sed '$d')
 is "$(psql -XqAt -v json="$json" <<<"SELECT j ->> 'outcome', j #> '{counts,regression}', j #>> '{series,0,benchmark}',
@@ -69,6 +78,9 @@ is "$(run "${odd[@]}" --format markdown | sed -n 's/^| new .*`time` //p' | LC_AL
 | `f\u001b[2J\u000a\u009b\u202e"` |' "names stay text in Markdown"
 contains "$(run "${odd[@]}")" 'f\u001b[2J\u000a\u009b\u202e"' "on a terminal"
 contains "$(run "${odd[@]}" --format json)" 'f\u001b[2J\n\u009b\u202e\""' "and in JSON"
+store odd service 1 "VALUES ('##[error]a ###vso[task.complete]b ## c[1]', 1)"
+contains "$(run check -b branch=none -c commit=service)" '#\u0023[error]a ##\u0023vso[task.complete]b ## c[1]' \
+	"and give no orders to a CI service"
 
 sql "INSERT INTO benchlog_import (format, benchmark, params, metric, value, unit, commit)
      VALUES ('own', 'b', '{\"n\": 1, \"seed\": 7}', '速度', 1, 's', 'wide'),
@@ -81,10 +93,21 @@ store large large 10 "$many"
 store pr few 3 "SELECT 'b' || i, CASE i WHEN 77 THEN 2 ELSE 1 END FROM generate_series(1, 2000) AS i"
 output=$(run check -b branch=large -c commit=few)
 is "$(grep -c ' time ' <<<"$output")" 1 "thousands of unchanged series take no rows"
-contains "$output" "1999 of 2000 series are not shown" "but are counted"
+contains "$output" "Showing 1 of 2000 series" "but are counted"
 is "$(run check -b branch=large -c commit=few --all | grep -c ' time ')" 2000 "--all lists them"
 
 store long long 1 "SELECT repeat('x', 1000) || i, 1 FROM generate_series(1, 100) AS i"
 output=$(run check -b branch=long -c commit=same --format markdown)
 is "$((${#output} > 50000 && ${#output} < 65536))" 1 "Markdown fits in a pull request's comment"
+
+# The documented job: several tools share one suite.
+job() {
+	GITHUB_SHA=$2 GITHUB_REF_NAME=$1 run push --git -l suite=ci -l testbed=box -l "run=$2" "${@:3}" >/dev/null
+	GITHUB_SHA=$2 run check -b branch=main --git -c testbed=box
+}
+logs=$ROOT/examples/logs
+: >empty.log
+contains "$(job main first "$logs/pimsim" "$logs/maxtext/inference.log")" "exit 3" "the first job has no baseline"
+contains "$(job pr second "$logs/pimsim" "$logs/maxtext/inference.log")" "exit 0" "the second has"
+contains "$(job pr third "$logs/pimsim" empty.log)" $'\nfailed: ' "a tool that printed nothing is missed in its suite"
 done_testing

@@ -14,7 +14,8 @@
 
 #define COMMANDS(X) \
 	X(push_command) \
-	X(check_command)
+	X(check_command) \
+	X(report_command)
 
 #define DECLARE(name) extern const Command name;
 #define ADDRESS(name) &name,

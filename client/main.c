@@ -108,8 +108,9 @@ main(int argc, char **argv)
 	else
 		status = RunCommand(argc - 1, argv + 1);
 
-	Disconnect();
+	/* Before anything else can change errno. */
 	if (fflush(stdout) != 0 || ferror(stdout))
 		Fatal("could not write the output: %s", strerror(errno));
+	Disconnect();
 	return status;
 }

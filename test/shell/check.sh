@@ -51,7 +51,7 @@ store other two 1 "VALUES ('lone', 1.1)"
 is "$(run check -b commit=one -c commit=two | tail -n 2)" $'nothing to compare: 1 with too few samples\nexit 3' \
 	"nor are too few samples"
 contains "$(run check -c commit=same)" "no baseline given" "the baseline is required"
-is "$(benchlog check -b branch=main -c commit=same 2>/dev/null >/dev/full || echo $?)" 2 \
+contains "$(benchlog check -b branch=main -c commit=same 2>&1 >/dev/full || echo $?)" $'No space left on device\n2' \
 	"a report that cannot be written is an error"
 
 sql "INSERT INTO benchlog_import (format, benchmark, metric, value, unit, better, commit)

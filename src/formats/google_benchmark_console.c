@@ -7,6 +7,7 @@
 #include "parse/fields.h"
 #include "parse/held.h"
 #include "parse/table.h"
+#include "parse/units.h"
 
 enum
 {
@@ -57,9 +58,11 @@ EmitCounter(Parser *parser, Slice name, Slice printed)
 	if (scale.data)
 	{
 		int power = scale.data[0] == 'K' ? 1 : (int) (strchr(scales, scale.data[0]) - scales) - 5;
-		double factor = pow(is_bytes || GroupText(&groups, 3).data ? 1024 : 1000, abs(power));
 
-		figure.value = power > 0 ? figure.value * factor : figure.value / factor;
+		if (is_bytes || GroupText(&groups, 3).data)
+			figure.value = ldexp(figure.value, 10 * power);
+		else
+			figure.value = ConvertUnit(&(Unit){NULL, 1, 1, power}, figure.value);
 	}
 	if (is_bytes || SliceIs(name, "items_per_second"))
 	{

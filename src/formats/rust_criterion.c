@@ -85,33 +85,43 @@ FindName(Parser *parser, Slice before_time)
 	return WithoutPrefixes(previous);
 }
 
-/* Each number has its own unit, so the bounds are brought to that of the estimate. */
-static void
-AddBound(Json *detail, const char *key, const Match *match, int group)
+/* Each number has its own unit, which is the next group. */
+static bool
+ReadQuantity(Parser *parser, const Match *match, int group, double *value, const char **base)
 {
-	Unit own, wanted;
-	double value;
+	static const char purpose;
+	Slice printed = Captured(match, group + 1);
+	bool found;
+	Unit *unit = Recall(parser->memo, &purpose, printed, sizeof(Unit), &found);
 
-	if (SlicesEqual(Captured(match, group + 1), Captured(match, 4)))
-		AddPrintedDetail(detail, SliceOf(key), Captured(match, group));
-	else if (detail && ParseFloat(Captured(match, group), &value))
-	{
-		own = ParseUnit(Captured(match, group + 1));
-		wanted = ParseUnit(Captured(match, 4));
-		AppendJson(detail, SliceOf(key),
-				   NewJsonFloat(ToBaseUnit(&own, value) / ToBaseUnit(&wanted, 1)));
-	}
+	if (!found)
+		*unit = ParseUnit(printed);
+	*base = unit->base;
+	if (!ParseFloat(Captured(match, group), value))
+		return false;
+	*value = ToBaseUnit(unit, *value);
+	return true;
 }
 
 static void
 EmitEstimate(Parser *parser, const Match *match, const char *metric, int flags)
 {
 	Json *detail = NewDetail(parser);
+	Figure figure = {SliceOf(metric), .flags = flags, .detail = detail};
+	const char *unit;
+	double bound;
 
-	AddBound(detail, "lower", match, 1);
-	AddBound(detail, "upper", match, 5);
-	EmitPrinted(parser, match, Captured(match, 3),
-				(Figure){SliceOf(metric), Captured(match, 4), flags, .detail = detail});
+	if (detail && ReadQuantity(parser, match, 1, &bound, &unit))
+		AppendJson(detail, SliceOf("lower"), NewJsonFloat(bound));
+	if (detail && ReadQuantity(parser, match, 5, &bound, &unit))
+		AppendJson(detail, SliceOf("upper"), NewJsonFloat(bound));
+	if (!ReadQuantity(parser, match, 3, &figure.value, &unit))
+	{
+		NoteMalformed(parser);
+		return;
+	}
+	figure.unit = SliceOf(unit);
+	EmitFigure(parser, &figure);
 }
 
 static void

@@ -7,13 +7,17 @@
 
 #include "parse/units.h"
 
-#define KIBI 1024.0
+/* The largest power of 1000 that is exact as a double. */
+#define MAX_EXACT_THOUSANDS 7
+
+/* Below this, scaling a double and rounding it gives back the digits that were printed. */
+#define MAX_EXACT_DIGITS 0x1p51
 
 typedef struct Prefix
 {
 	const char *symbol;
+	int thousands;
 	double multiplier;
-	double divisor;
 } Prefix;
 
 typedef struct Spelling
@@ -23,34 +27,17 @@ typedef struct Spelling
 	double multiplier;
 } Spelling;
 
+/* As far as the largest prefix over the smallest. */
+static const double powers_of_1000[] = {1, 1e3, 1e6, 1e9, 1e12, 1e15, 1e18, 1e21, 1e24, 1e27};
+
 /* The first ten are the ones that we print, in rising order. */
 static const Prefix prefixes[] = {
-	{"p", 1, 1e12},
-	{"n", 1, 1e9},
-	{"µ", 1, 1e6},
-	{"m", 1, 1e3},
-	{"", 1, 1},
-	{"k", 1e3, 1},
-	{"M", 1e6, 1},
-	{"G", 1e9, 1},
-	{"T", 1e12, 1},
-	{"P", 1e15, 1},
-	{"u", 1, 1e6},
-	{"μ", 1, 1e6},
-	{"K", 1e3, 1},
-	{"Ki", KIBI, 1},
-	{"Mi", KIBI *KIBI, 1},
-	{"Gi", KIBI *KIBI *KIBI, 1},
-	{"Ti", KIBI *KIBI *KIBI *KIBI, 1},
-	{"nano", 1, 1e9},
-	{"micro", 1, 1e6},
-	{"milli", 1, 1e3},
-	{"kilo", 1e3, 1},
-	{"mega", 1e6, 1},
-	{"giga", 1e9, 1},
-	{"Kilo", 1e3, 1},
-	{"Mega", 1e6, 1},
-	{"Giga", 1e9, 1},
+	{"p", -4, 1},	   {"n", -3, 1},	  {"µ", -2, 1},	   {"m", -1, 1},	  {"", 0, 1},
+	{"k", 1, 1},	   {"M", 2, 1},		  {"G", 3, 1},	   {"T", 4, 1},		  {"P", 5, 1},
+	{"u", -2, 1},	   {"μ", -2, 1},	  {"K", 1, 1},	   {"Ki", 0, 0x1p10}, {"Mi", 0, 0x1p20},
+	{"Gi", 0, 0x1p30}, {"Ti", 0, 0x1p40}, {"nano", -3, 1}, {"micro", -2, 1},  {"milli", -1, 1},
+	{"kilo", 1, 1},	   {"mega", 2, 1},	  {"giga", 3, 1},  {"Kilo", 1, 1},	  {"Mega", 2, 1},
+	{"Giga", 3, 1},
 };
 
 #define NO_PREFIX 4
@@ -85,12 +72,12 @@ ParseSimpleUnit(Slice printed)
 		{
 			/* There are no fractions of bytes or operations: "pops" is something else. */
 			if (SliceIs(symbol, prefixes[p].symbol) &&
-				(prefixes[p].divisor == 1 || strchr("sWJ", spelling->base[0])))
-				return (Unit){spelling->base, prefixes[p].multiplier * spelling->multiplier,
-							  prefixes[p].divisor};
+				(prefixes[p].thousands >= 0 || strchr("sWJ", spelling->base[0])))
+				return (Unit){spelling->base, prefixes[p].multiplier * spelling->multiplier, 1,
+							  prefixes[p].thousands};
 		}
 	}
-	return (Unit){SliceToString(printed), 1, 1};
+	return (Unit){SliceToString(printed), 1, 1, 0};
 }
 
 /* Time or energy per operation is plain time or energy, however the tool names an operation. */
@@ -104,7 +91,7 @@ ParseUnit(Slice printed)
 
 	printed = TrimSlice(printed);
 	if (printed.len == 0)
-		return (Unit){NULL, 1, 1};
+		return (Unit){NULL, 1, 1, 0};
 	slash = memchr(printed.data, '/', printed.len);
 	if (slash == NULL)
 		return ParseSimpleUnit(printed);
@@ -117,9 +104,36 @@ ParseUnit(Slice printed)
 
 	per = ParseSimpleUnit(below);
 	if (strcmp(per.base, "s") != 0)
-		per = (Unit){SliceToString(below), 1, 1};
-	return (Unit){psprintf("%s/%s", above.base, per.base), above.multiplier * per.divisor,
-				  above.divisor * per.multiplier};
+		per = (Unit){SliceToString(below), 1, 1, 0};
+	return (Unit){psprintf("%s/%s", above.base, per.base), above.multiplier, per.multiplier,
+				  above.thousands - per.thousands};
+}
+
+static inline double
+Scale(double value, int thousands, double divisor)
+{
+	return thousands < 0 ? value / (powers_of_1000[-thousands] * divisor) :
+						   value * powers_of_1000[thousands] / divisor;
+}
+
+/*
+ * 4.2 is not exact as a double, and 4.2 / 1000 is not the double nearest to 0.0042. So this finds
+ * the digits again and scales them, which rounds only once. It works for 12 digits at least.
+ */
+double
+ConvertUnit(const Unit *unit, double value)
+{
+	int most = MAX_EXACT_THOUSANDS + Min(unit->thousands, 0);
+
+	for (int shift = 1; shift <= most && fabs(value) * powers_of_1000[shift] < MAX_EXACT_DIGITS;
+		 shift++)
+	{
+		double digits = rint(value * powers_of_1000[shift]);
+
+		if (digits / powers_of_1000[shift] == value)
+			return Scale(digits * unit->multiplier, unit->thousands - shift, unit->divisor);
+	}
+	return Scale(value * unit->multiplier, unit->thousands, unit->divisor);
 }
 
 /* Three significant digits, but no whole digit is rounded away. */
@@ -134,7 +148,7 @@ PrettyNumber(double value)
 static double
 WithPrefix(double value, int prefix)
 {
-	return value * prefixes[prefix].divisor / prefixes[prefix].multiplier;
+	return Scale(value, -prefixes[prefix].thousands, 1);
 }
 
 /* As in "67.4 ns", "1.5 GB/s" and "1.23M tokens/s". */

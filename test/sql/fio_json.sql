@@ -16,7 +16,7 @@ SELECT results_eq(
       AND metric IN ('iops', 'bandwidth', 'completion_latency')$$,
     $$SELECT v.* FROM job, LATERAL (VALUES ((j #> '{read,iops}')::float8, 'ops/s', 'higher', true),
           ((j #> '{read,bw_bytes}')::float8, 'B/s', 'higher', false),
-          ((j #> '{read,clat_ns,mean}')::float8 / 1e9, 's', 'lower', false)) v$$,
+          (((j #> '{read,clat_ns,mean}')::numeric * 1e-9)::float8, 's', 'lower', false)) v$$,
     'values in base units');
 SELECT is((detail -> 'p99.9')::float8, (j #> '{read,clat_ns,percentile,99.900000}')::float8 / 1e9, 'percentiles')
 FROM m, job WHERE file = 'mixed' AND params ->> 'direction' = 'read' AND metric = 'completion_latency';

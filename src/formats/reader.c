@@ -9,6 +9,7 @@
 #include "utils/memutils.h"
 
 #include "formats/detect.h"
+#include "formats/evidence.h"
 #include "formats/reader.h"
 #include "parse/rules.h"
 
@@ -24,6 +25,7 @@ struct LogReader
 	int formats_started;
 	bool at_start; /* no line has been taken since the log was opened */
 	bool has_rows;
+	bool has_documents;
 	const Format *recognised;
 };
 
@@ -129,6 +131,7 @@ OpenLog(LogReader *reader, const LogSource *source)
 	reader->formats_started = 0;
 	reader->has_rows = false;
 	reader->recognised = NULL;
+	reader->has_documents = false;
 
 	Rewind(reader);
 	if (reader->detector)
@@ -176,9 +179,15 @@ StartNextFormat(LogReader *reader)
 }
 
 static bool
-ReadsOnlyJson(const Format *format)
+ReadsAnyJson(const Rule *rule)
 {
-	return format->rule_count == 1 && format->rules[0].document;
+	return rule->document && SliceStartsWith(SliceOf(rule->pattern), JSON_START);
+}
+
+static bool
+IsJsonFormat(const Format *format)
+{
+	return ReadsAnyJson(&format->rules[0]);
 }
 
 /* A signature proves little about JSON: the format's hook has the last word. */
@@ -187,8 +196,9 @@ FinishFormat(LogReader *reader)
 {
 	const Parser *parser = reader->parser;
 
-	if (reader->recognised == NULL && (parser->documents > 0 || !ReadsOnlyJson(parser->format)))
+	if (reader->recognised == NULL && (parser->documents > 0 || !IsJsonFormat(parser->format)))
 		reader->recognised = parser->format;
+	reader->has_documents |= parser->documents > 0;
 	reader->parser = NULL;
 }
 
@@ -215,6 +225,52 @@ const Format *
 RecognisedFormat(const LogReader *reader)
 {
 	return reader->recognised;
+}
+
+/* A format that reads lines and JSON alike may have met another program's. */
+static void
+ExcuseOthersJson(LogReader *reader)
+{
+	const Format *format = reader->shape->format;
+	Problems *problems = &reader->log.problems;
+
+	if (problems->first_broken_json && format && !IsJsonFormat(format) &&
+		!FindEvidence(&reader->log, format).found)
+		problems->first_broken_json = 0;
+}
+
+/* JSON that shows a format's signature, and that nothing has read. NULL if there is none. */
+static Problem *
+FindHiddenJson(LogReader *reader)
+{
+	List *formats = reader->detector ? reader->detector->found : list_make1(reader->shape->format);
+	ListCell *cell;
+
+	if (reader->has_documents || reader->log.problems.first_broken_json)
+		return NULL;
+	foreach(cell, formats)
+	{
+		const Format *format = lfirst(cell);
+		const Rule *last = &format->rules[format->rule_count - 1];
+		Evidence evidence;
+
+		if (!IsJsonFormat(format) && (reader->has_rows || !ReadsAnyJson(last)))
+			continue;
+		evidence = FindEvidence(&reader->log, format);
+		if (evidence.is_prefixed_json)
+		{
+			Problem *problem = palloc(sizeof(Problem));
+
+			*problem = (Problem){
+				ERRCODE_INVALID_TEXT_REPRESENTATION,
+				psprintf("the JSON at line " INT64_FORMAT
+						 " stands behind a prefix that is not recognised",
+						 evidence.line),
+				.hint = "Remove what stands before the JSON on each line, as with cut or sed."};
+			return problem;
+		}
+	}
+	return NULL;
 }
 
 static void
@@ -245,12 +301,23 @@ List *
 CloseLog(LogReader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->log.memory);
+	Problem *hidden = NULL;
 	List *problems;
 
+	if (reader->parser == NULL && !reader->log.problems.failure)
+	{
+		if (!reader->has_rows)
+			ExcuseOthersJson(reader);
+		hidden = FindHiddenJson(reader);
+	}
 	CloseLines(reader->log.lines);
+	if (hidden && !reader->has_rows)
+		FailLog(&reader->log.problems, hidden->sqlstate, hidden->hint, "%s", hidden->cause);
 	if (!reader->has_rows)
 		ExplainLackOfRows(reader);
 	problems = ListProblems(&reader->log.problems);
+	if (hidden && reader->has_rows)
+		problems = lappend(problems, hidden);
 	MemoryContextSwitchTo(caller);
 	return problems;
 }

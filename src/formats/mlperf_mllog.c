@@ -47,7 +47,7 @@ typedef struct MllogState
 {
 	MemoryContext run_memory;
 	Run run;
-	char old_key[NAMEDATALEN]; /* what stands before the JSON of a 2019 line */
+	char old_key[NAMEDATALEN]; /* what stands before the JSON of a 2019 line, or empty */
 	double old_time_ms;
 	Json *submission; /* some logs state it once for all their runs */
 } MllogState;
@@ -277,45 +277,41 @@ AddEvent(Parser *parser, Slice key, double time_ms, const Json *event)
 static bool
 ReadEvent(Parser *parser, const Json *event)
 {
+	MllogState *state = parser->state;
 	Slice key = JsonText(JsonMember(event, "key"));
 
-	if (key.data)
+	if (state->old_key[0])
+		AddEvent(parser, SliceOf(state->old_key), state->old_time_ms, event);
+	else if (key.data)
 		AddEvent(parser, key, JsonFloatOr(JsonMember(event, "time_ms"), NAN), event);
-	return key.data != NULL;
+	return state->old_key[0] || key.data;
 }
 
 static void
-StartOldEvent(Parser *parser, const Match *match)
+StartEvent(Parser *parser, const Match *match)
 {
 	MllogState *state = parser->state;
 	Slice key = GroupText(&match->groups, 2);
 
-	ParseFloat(GroupText(&match->groups, 1), &state->old_time_ms);
+	state->old_key[0] = '\0';
+	if (!ParseFloat(GroupText(&match->groups, 1), &state->old_time_ms))
+		return;
 	state->old_time_ms = rint(state->old_time_ms * 1000);
 	snprintf(state->old_key, sizeof(state->old_key), "%.*s", key.len, key.data);
 }
 
-static bool
-ReadOldEvent(Parser *parser, const Json *event)
-{
-	MllogState *state = parser->state;
+#define EVENT "OG (?=\\{)"
+#define OLD_EVENT " (\\d++(?:\\.\\d++)?) (\\w++): (?=\\{)"
 
-	AddEvent(parser, SliceOf(state->old_key), state->old_time_ms, event);
-	return true;
-}
-
-#define EVENT_START ":::MLLOG (?=\\{)"
-#define OLD_EVENT_START ":::MLL (\\d++(?:\\.\\d++)?) (\\w++): (?=\\{)"
-
+/* With a rule for each grammar, one would search the rest of the line at each of the other's
+ * events. */
 static const Rule rules[] = {
-	{EVENT_START, .document = ReadEvent},
-	{OLD_EVENT_START, .hook = StartOldEvent, .document = ReadOldEvent},
-};
+	{":::MLL(?:" EVENT "|" OLD_EVENT ")", .hook = StartEvent, .document = ReadEvent}};
 
 Format mlperf_mllog_format = {
 	.name = "mlperf_mllog",
 	.description = "MLPerf Training, HPC and Inference event logs",
-	.signatures = {EVENT_START, OLD_EVENT_START},
+	.signatures = {":::MLL" EVENT, ":::MLL" OLD_EVENT},
 	COLUMNS(json_columns),
 	RULES(rules),
 	.state_size = sizeof(MllogState),

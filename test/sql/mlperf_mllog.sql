@@ -61,3 +61,6 @@ SELECT results_eq(
            replace(:'detail', 'VALID', 'INVALID') || replace(:'detail', 'Server', 'SingleStream')),
     $$VALUES (1, 'PySUT', 'completed_samples_per_second', 'failed'), (2, 'PySUT', 'p99_latency', 'ok')$$,
     'an invalid test fails, and each scenario has its own score');
+
+SELECT is(outcomes(replace(:'log', E'\n', ' ') || replace(pg_read_file(:'fixtures' || '/mlperf_mllog/2019.log'), E'\n', ' ')),
+          outcomes(:'log' || pg_read_file(:'fixtures' || '/mlperf_mllog/2019.log')), 'events of both grammars on one line');

@@ -6,6 +6,7 @@ CREATE TYPE maxtext_row AS (
     section text,
     prefill_length integer,
     num_samples integer,
+    rank integer,
     ar_step_average_time_ms float8,
     ar_step_average_time_per_seq_ms float8,
     ar_global_batch_size float8,
@@ -57,10 +58,11 @@ BEGIN ATOMIC
                                  || coalesce(s.config, '{}')))[1],
         'metrics', jsonb_object_agg(
             concat(CASE s.section WHEN 'prefill_result_sizes' THEN 'prefill_' END,
-                   figure.key, '_' || s.prefill_length, '_x' || s.num_samples), figure.value))
+                   figure.key, '_' || s.prefill_length, '_x' || s.num_samples), figure.value
+            ORDER BY s.rank DESC, s.line DESC))
     FROM parse_maxtext(log) AS s,
         jsonb_each(jsonb_strip_nulls(to_jsonb(s))
-                   - '{model,section,prefill_length,num_samples,config,line,run_in_file}'::text[]) AS figure
+                   - '{model,section,prefill_length,num_samples,rank,config,line,run_in_file}'::text[]) AS figure
     GROUP BY s.run_in_file
     ORDER BY s.run_in_file;
 END;

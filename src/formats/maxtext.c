@@ -17,6 +17,7 @@ static const Column columns[MICRO_WIDTH] = {
 	[MICRO_SECTION] = {"section", TEXTOID, .roles = IS_PARAM | PER_RECORD},
 	[MICRO_LENGTH] = {"prefill_length", INT4OID, .roles = IS_PARAM | PER_RECORD},
 	[MICRO_SAMPLES] = {"num_samples", INT4OID, .roles = IS_PARAM | PER_RECORD},
+	[MICRO_RANK] = {"rank", INT4OID, .roles = PER_RECORD},
 
 	[AR_STEP_TIME] = {FIGURE("ar_step_average_time_ms", MIRROR, "ms", "ar_step_average_time")},
 	[AR_STEP_TIME_PER_SEQ] = {FIGURE("ar_step_average_time_per_seq_ms", MIRROR, "ms",
@@ -75,7 +76,7 @@ CountIn(Slice text)
 static void
 EnterSection(Parser *parser, SectionKey key)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 
 	if (FindSection(run, key))
 		FinishMicroRun(parser);
@@ -86,6 +87,7 @@ EnterSection(Parser *parser, SectionKey key)
 static void
 ReadHeading(Parser *parser, const Match *match)
 {
+	SelectMicroRun(parser, match);
 	EnterSection(parser, (SectionKey){.kind = KIND_OF(match),
 									  .length = CountIn(GroupText(&match->groups, 1))});
 }
@@ -93,7 +95,7 @@ ReadHeading(Parser *parser, const Match *match)
 static void
 ReadSampleCount(Parser *parser, const Match *match)
 {
-	SectionKey key = ((MicroRun *) parser->state)->heading;
+	SectionKey key = SelectMicroRun(parser, match)->heading;
 
 	key.samples = CountIn(GroupText(&match->groups, 1));
 	if (key.kind == SECTION_MULTISAMPLING)
@@ -104,7 +106,7 @@ ReadSampleCount(Parser *parser, const Match *match)
 static void
 AddFigure(Parser *parser, SectionKey key, int column, double value)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 	const Section *section = FindSection(run, key);
 
 	if ((section && section->has[column]) || run->summaries || run->has_json)
@@ -127,7 +129,7 @@ ReadNumber(Parser *parser, const Match *match, double *value)
 static void
 ReadFigure(Parser *parser, const Match *match)
 {
-	SectionKey key = ((MicroRun *) parser->state)->heading;
+	SectionKey key = SelectMicroRun(parser, match)->heading;
 	double value;
 
 	if (key.kind != KIND_OF(match) &&
@@ -140,7 +142,7 @@ ReadFigure(Parser *parser, const Match *match)
 static void
 ReadStatsHeading(Parser *parser, const Match *match)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = SelectMicroRun(parser, match);
 	Slice name = GroupText(&match->groups, 2);
 	SectionKind kind = GroupText(&match->groups, 1).data ? SECTION_RESULT_SIZES : SECTION_SIZES;
 
@@ -157,7 +159,7 @@ ReadStatsHeading(Parser *parser, const Match *match)
 static void
 ReadStat(Parser *parser, const Match *match)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = SelectMicroRun(parser, match);
 	int column = run->stats_column + match->rule->tag;
 	bool in_billions = GroupText(&match->groups, 2).len > 0;
 	double value;
@@ -180,11 +182,12 @@ ReadStat(Parser *parser, const Match *match)
 static void
 EnterSummary(Parser *parser, SectionKind kind)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 
 	if (run->summaries & (1 << kind))
 		FinishMicroRun(parser);
 	run->summaries |= 1 << kind;
+	NoteSummedUp(parser);
 }
 
 /* A dict by length, whose values are times or, for multi-sampling, dicts by sample count. */
@@ -194,6 +197,7 @@ ReadSummary(Parser *parser, const Match *match)
 	const Json *lengths = ParsePythonValue(GroupText(&match->groups, 1));
 	double value;
 
+	SelectMicroRun(parser, match);
 	EnterSummary(parser, KIND_OF(match));
 	if (lengths == NULL)
 		NoteMalformed(parser);
@@ -215,7 +219,7 @@ ReadSummary(Parser *parser, const Match *match)
 static void
 ReadDecodeTime(Parser *parser, const Match *match)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = SelectMicroRun(parser, match);
 	SectionKey key = {.kind = SECTION_AUTOREGRESSIVE};
 	double value;
 
@@ -224,17 +228,26 @@ ReadDecodeTime(Parser *parser, const Match *match)
 		KeepFigure(parser, key, AR_STEP_TIME_PER_SEQ, value);
 }
 
+/* Every writer prints the settings. One that changes ends the runs of all. */
 static void
 ReadSetting(Parser *parser, const Match *match)
 {
+	SelectMicroRun(parser, match);
 	FinishMicroRun(parser);
-	SetMaxTextSetting(parser, match, MICRO_MODEL, MICRO_CONFIG);
+	SetMaxTextSetting(parser, match, MICRO_MODEL, MICRO_CONFIG, FinishMicroRuns);
+}
+
+static void
+StartResults(Parser *parser, const Match *match)
+{
+	SelectMicroRun(parser, match);
 }
 
 /* The sweep driver prints each run's settings and figures as a Python dict. */
 static void
 ReadSweepResult(Parser *parser, const Match *match)
 {
+	SelectMicroRun(parser, match);
 	if (!ReadMicroResults(parser, ParsePythonValue(GroupText(&match->groups, 1))))
 		NoteMalformed(parser);
 }
@@ -290,7 +303,7 @@ static const Rule rules[] = {
 
 	{MAXTEXT_SETTING, .hook = ReadSetting},
 	{"Result: (\\{'(?:metrics|dimensions)'.*)", .hook = ReadSweepResult},
-	{JSON_START, .document = ReadMicroResults},
+	{JSON_START, .hook = StartResults, .document = ReadMicroResults},
 };
 
 Format maxtext_format = {
@@ -299,10 +312,10 @@ Format maxtext_format = {
 	.signatures =
 		{" step average time(?<=AR step average time|Prefill step average time|Insert step average time)",
 		 "AR throughput: ", "PrefixCaching results:", "_BUCKET_SIZE_TO_MS = ", "time_in_ms\"",
-		 "step_in_ms\"", "\"model_params_in_billions\""},
+		 "step_in_ms\"", "\"model_params_in_billions\"", "\"num_logits_params\""},
 	COLUMNS(columns),
 	RULES(rules),
 	.has_own_rows = true,
-	.state_size = sizeof(MicroRun),
-	.finish_log = FinishMicroRun,
+	.state_size = sizeof(MicroLog),
+	.finish_log = FinishMicroRuns,
 };

@@ -7,7 +7,7 @@
 #ifndef BENCHLOG_MAXTEXT_H
 #define BENCHLOG_MAXTEXT_H
 
-#include "parse/parser.h"
+#include "formats/maxtext_writers.h"
 
 enum
 {
@@ -16,6 +16,7 @@ enum
 	MICRO_SECTION,
 	MICRO_LENGTH,
 	MICRO_SAMPLES,
+	MICRO_RANK,
 
 	AR_STEP_TIME,
 	AR_STEP_TIME_PER_SEQ,
@@ -77,8 +78,12 @@ typedef struct Section
 	double figures[MICRO_WIDTH];
 } Section;
 
+/* What one writer has printed of its latest run. */
 typedef struct MicroRun
 {
+	Writer writer;
+	bool is_open;	/* it has its number */
+	bool is_listed; /* among the log's writers */
 	List *sections;
 	int summaries; /* a bit for each kind of section whose summary line was read */
 	bool has_json;
@@ -86,7 +91,28 @@ typedef struct MicroRun
 	int stats_column;	/* where the figures of a "stats:" block start, or 0 */
 } MicroRun;
 
+typedef struct MicroLog
+{
+	MicroRun *current; /* that of the line being read */
+	MicroRun unnamed;
+	HTAB *named_writers;
+	List *writers; /* of MicroRun: those that may have a run open */
+	int runs;
+	int summed_up_runs; /* a writer has come to the end of these */
+	int finished_runs;	/* no further figure belongs to these */
+} MicroLog;
+
+static inline MicroRun *
+CurrentMicroRun(const Parser *parser)
+{
+	return ((MicroLog *) parser->state)->current;
+}
+
 /* maxtext_run.c */
+extern MicroRun *SelectMicroRun(Parser *parser, const Match *match);
+extern void NoteSummedUp(Parser *parser);
+extern void EmitMicroFailure(Parser *parser);
+extern void FinishMicroRuns(Parser *parser);
 extern Section *FindSection(const MicroRun *run, SectionKey key);
 extern void KeepFigure(Parser *parser, SectionKey key, int column, double value);
 extern void FinishMicroRun(Parser *parser);

@@ -4,26 +4,32 @@
 #include "utils/datum.h"
 
 #include "formats/maxtext_config.h"
+#include "parse/to_jsonb.h"
 
-/* Takes a match of MAXTEXT_SETTING. Returns whether it changed anything. */
-bool
-SetMaxTextSetting(Parser *parser, const Match *match, int model_column, int config_column)
+/* Takes a match of MAXTEXT_SETTING. If that changes anything, the runs so far are finished first.
+ */
+void
+SetMaxTextSetting(Parser *parser, const Match *match, int model_column, int config_column,
+				  void (*finish_runs)(Parser *parser))
 {
 	Slice key = GroupText(&match->groups, 1);
 	Slice value = GroupText(&match->groups, 2);
 	int column = SliceIs(key, "model_name") ? model_column : config_column;
 	Datum before = parser->values[column];
-	Json *setting = NewJson(JSON_IS_OBJECT, NO_SLICE);
+	Datum after;
 
 	/* "default" is no model's name. */
 	if (column == model_column)
-		SetText(parser, column, SliceIs(value, "default") ? NO_SLICE : value);
+		after = SliceIs(value, "default") ? 0 : InternText(parser, value);
 	else
 	{
+		Json *setting = NewJsonObject();
+
 		AppendJson(setting, key, NewJsonScalar(value));
-		AddToObject(parser, column, setting);
+		after = MergeObjects(before, JsonGetDatum(setting));
 	}
-	if (before == 0 || !IsSet(parser, column))
-		return before != parser->values[column];
-	return !datumIsEqual(before, parser->values[column], false, -1);
+	if (before && after ? datumIsEqual(before, after, false, -1) : before == after)
+		return;
+	finish_runs(parser);
+	SetColumn(parser, column, after, after == 0);
 }

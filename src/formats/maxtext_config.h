@@ -9,7 +9,7 @@
 	"Config param (model_name|per_device_batch_size|global_batch_size_to_train_on|" \
 	"max_target_length|max_prefill_predict_length|quantization): (\\S++)"
 
-extern bool SetMaxTextSetting(Parser *parser, const Match *match, int model_column,
-							  int config_column);
+extern void SetMaxTextSetting(Parser *parser, const Match *match, int model_column,
+							  int config_column, void (*finish_runs)(Parser *parser));
 
 #endif

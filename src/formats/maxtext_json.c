@@ -156,8 +156,9 @@ ReadDimensions(Parser *parser, const Json *dimensions)
 static void
 KeepFound(Parser *parser, const Found *found)
 {
-	const Section *prefill = FindSection(
-		parser->state, (SectionKey){.kind = SECTION_PREFILL, .length = found->section.length});
+	const Section *prefill =
+		FindSection(CurrentMicroRun(parser),
+					(SectionKey){.kind = SECTION_PREFILL, .length = found->section.length});
 
 	if (found->line)
 		parser->line = found->line;
@@ -172,7 +173,7 @@ KeepFound(Parser *parser, const Found *found)
 bool
 ReadMicroResults(Parser *parser, const Json *document)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 	const Json *dimensions = JsonMember(document, "dimensions");
 	bool is_sweep = JsonIs(dimensions, JSON_IS_OBJECT);
 	List *figures =
@@ -186,6 +187,7 @@ ReadMicroResults(Parser *parser, const Json *document)
 	if ((run->has_json && !is_sweep) || IsAnotherRun(run, figures))
 		FinishMicroRun(parser);
 	run->has_json = true;
+	NoteSummedUp(parser);
 	for (int insert_times = 0; insert_times <= 1; insert_times++)
 	{
 		foreach(cell, figures)
@@ -199,10 +201,7 @@ ReadMicroResults(Parser *parser, const Json *document)
 	{
 		ReadDimensions(parser, dimensions);
 		if (figures == NIL && parser->gives_measurements)
-		{
-			SetStatus(parser, RESULT_FAILED);
-			EmitRecord(parser);
-		}
+			EmitMicroFailure(parser);
 		FinishMicroRun(parser);
 	}
 	return true;

@@ -32,13 +32,58 @@ FindSection(const MicroRun *run, SectionKey key)
 	return NULL;
 }
 
+/* Every hook starts with this, so that each writer's lines are read on their own. */
+MicroRun *
+SelectMicroRun(Parser *parser, const Match *match)
+{
+	MicroLog *log = parser->state;
+	MicroRun *named = FindWriter(parser, &log->named_writers, sizeof(MicroRun),
+								 SliceBetween(match->line.data, WithoutPrefixes(match->line).data));
+
+	return log->current = named ? named : &log->unnamed;
+}
+
+/* A writer joins the run in progress. A pod or host that shows up after a run's end is another job.
+ */
+static void
+OpenMicroRun(Parser *parser)
+{
+	MicroLog *log = parser->state;
+	MicroRun *run = log->current;
+	Writer *writer = &run->writer;
+	MemoryContext caller;
+
+	if (run->is_open)
+		return;
+	writer->run = writer->run ? writer->run + 1 :
+								Max(log->runs, writer->has_rank ? 0 : log->summed_up_runs + 1);
+	writer->run = Max(writer->run, log->finished_runs + 1);
+	log->runs = Max(log->runs, writer->run);
+
+	caller = MemoryContextSwitchTo(parser->log_memory);
+	if (!run->is_listed)
+		log->writers = lappend(log->writers, run);
+	run->is_open = run->is_listed = true;
+	MemoryContextSwitchTo(caller);
+}
+
+void
+NoteSummedUp(Parser *parser)
+{
+	MicroLog *log = parser->state;
+
+	OpenMicroRun(parser);
+	log->summed_up_runs = Max(log->summed_up_runs, log->current->writer.run);
+}
+
 /* The first telling of a figure counts. */
 void
 KeepFigure(Parser *parser, SectionKey key, int column, double value)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 	Section *section = FindSection(run, key);
 
+	OpenMicroRun(parser);
 	if (section == NULL && list_length(run->sections) == MAX_SECTIONS)
 	{
 		FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
@@ -61,6 +106,25 @@ KeepFigure(Parser *parser, SectionKey key, int column, double value)
 }
 
 static void
+EmitForWriter(Parser *parser)
+{
+	const Writer *writer = &CurrentMicroRun(parser)->writer;
+
+	if (writer->has_rank)
+		SetInteger(parser, MICRO_RANK, writer->rank);
+	parser->run = writer->run;
+	parser->run_is_new = false;
+	EmitRecord(parser);
+}
+
+void
+EmitMicroFailure(Parser *parser)
+{
+	SetStatus(parser, RESULT_FAILED);
+	EmitForWriter(parser);
+}
+
+static void
 EmitSection(Parser *parser, const Section *section)
 {
 	SetText(parser, MICRO_SECTION, SliceOf(section_names[section->key.kind]));
@@ -74,13 +138,13 @@ EmitSection(Parser *parser, const Section *section)
 			SetFloat(parser, column, section->figures[column]);
 	}
 	parser->record_line = section->line;
-	EmitRecord(parser);
+	EmitForWriter(parser);
 }
 
 void
 FinishMicroRun(Parser *parser)
 {
-	MicroRun *run = parser->state;
+	MicroRun *run = CurrentMicroRun(parser);
 	ListCell *cell;
 
 	foreach(cell, run->sections)
@@ -88,6 +152,25 @@ FinishMicroRun(Parser *parser)
 	list_free_deep(run->sections);
 	run->sections = NIL;
 	run->summaries = 0;
-	run->has_json = false;
-	StartRun(parser);
+	run->has_json = run->is_open = false;
+}
+
+/* Finishes every writer's. */
+void
+FinishMicroRuns(Parser *parser)
+{
+	MicroLog *log = parser->state;
+	MicroRun *current = log->current;
+	ListCell *cell;
+
+	foreach(cell, log->writers)
+	{
+		log->current = lfirst(cell);
+		log->current->is_listed = false;
+		FinishMicroRun(parser);
+	}
+	list_free(log->writers);
+	log->writers = NIL;
+	log->finished_runs = log->runs;
+	log->current = current;
 }

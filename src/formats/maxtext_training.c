@@ -1,9 +1,8 @@
 /* MaxText training logs: a "completed step" line of key: value items for each step. */
 #include "postgres.h"
 
-#include "utils/hsearch.h"
-
 #include "formats/maxtext_config.h"
+#include "formats/maxtext_writers.h"
 #include "parse/measurements.h"
 
 enum
@@ -35,89 +34,59 @@ static const Column columns[] = {
 };
 
 #define PRINTED_DECIMALS 3
-#define MAX_WRITERS 100000
 
-/* A process that prints steps. Several print the same steps into a log, each at its own pace. */
-typedef struct Writer
+typedef struct Trainer
 {
-	char name[NAMEDATALEN];
-	int run;
+	Writer writer;
 	int64 first_step;
 	int64 last_step;
 	bool has_aborted;
-} Writer;
+} Trainer;
 
 typedef struct State
 {
 	HTAB *named_writers;
-	Writer unnamed;
+	Trainer unnamed;
 	int runs;
 	int finished_runs; /* no further step belongs to these */
 	int last_aborted_run;
 } State;
 
-/* The rank from srun, mpirun or torchrun; else a pod or a host. */
-#define WRITER \
-	"(?:^|\\s)(?:(?|(\\d{1,9}):\\h|\\[\\d+,(\\d{1,9})\\]<std|\\[(?:rank|default)(\\d{1,9})\\]:)" \
-	"|\\[pod/([^/\\]]+)|(" PREFIX_HOST "))"
-
-static Writer *
-FindWriter(Parser *parser, const Match *match)
+static Trainer *
+FindTrainer(Parser *parser, const Match *match)
 {
-	static Regex *regex;
-	Slice prefix = SliceBetween(match->line.data, GroupText(&match->groups, 0).data);
 	State *state = parser->state;
-	char name[NAMEDATALEN];
-	Groups groups;
-	Writer *writer;
-	Slice text;
-	bool found;
+	Trainer *trainer =
+		FindWriter(parser, &state->named_writers, sizeof(Trainer),
+				   SliceBetween(match->line.data, GroupText(&match->groups, 0).data));
 
-	if (prefix.len == 0 || !MatchConstant(&regex, WRITER, prefix, &groups))
-		return &state->unnamed;
-	SetFromText(parser, TRAIN_RANK, GroupText(&groups, 1));
-
-	if (state->named_writers == NULL)
-		state->named_writers = hash_create("benchlog writers", 16,
-										   &(HASHCTL){.keysize = NAMEDATALEN,
-													  .entrysize = sizeof(Writer),
-													  .hcxt = parser->log_memory},
-										   HASH_ELEM | HASH_STRINGS | HASH_CONTEXT);
-
-	/* Pods' names differ at their ends. */
-	text = TrimSlice(GroupText(&groups, 0));
-	text = SliceBetween(Max(text.data, SliceEnd(text) - (NAMEDATALEN - 1)), SliceEnd(text));
-	memcpy(name, text.data, text.len);
-	name[text.len] = '\0';
-	writer = hash_search(
-		state->named_writers, name,
-		hash_get_num_entries(state->named_writers) < MAX_WRITERS ? HASH_ENTER : HASH_FIND, &found);
-	if (writer && !found)
-		writer->run = 0;
-	return writer ? writer : &state->unnamed;
+	if (trainer && trainer->writer.has_rank)
+		SetInteger(parser, TRAIN_RANK, trainer->writer.rank);
+	return trainer ? trainer : &state->unnamed;
 }
 
 /* A writer may be several processes with no names, so a step may repeat or trail the latest. */
 static bool
-StartsAgain(const Writer *writer, int64 step)
+StartsAgain(const Trainer *trainer, int64 step)
 {
-	return writer->has_aborted || step < writer->last_step - 1 ||
-		   (step < writer->last_step && step <= writer->first_step);
+	return trainer->has_aborted || step < trainer->last_step - 1 ||
+		   (step < trainer->last_step && step <= trainer->first_step);
 }
 
 static void
-AssignRun(Parser *parser, Writer *writer)
+AssignRun(Parser *parser, Trainer *trainer)
 {
 	State *state = parser->state;
 	int64 step = IntegerAt(parser, TRAIN_STEP);
-	int run = writer->run == 0 ? state->runs : writer->run + StartsAgain(writer, step);
+	int run =
+		trainer->writer.run == 0 ? state->runs : trainer->writer.run + StartsAgain(trainer, step);
 
 	run = Max(run, state->finished_runs + 1);
-	if (run != writer->run)
-		writer->first_step = writer->last_step = step;
-	writer->last_step = Max(writer->last_step, step);
-	writer->run = parser->run = run;
-	writer->has_aborted = parser->run_is_new = false;
+	if (run != trainer->writer.run)
+		trainer->first_step = trainer->last_step = step;
+	trainer->last_step = Max(trainer->last_step, step);
+	trainer->writer.run = parser->run = run;
+	trainer->has_aborted = parser->run_is_new = false;
 	state->runs = Max(state->runs, run);
 }
 
@@ -209,21 +178,26 @@ ReadStep(Parser *parser, const Match *match)
 {
 	Json *extra = ReadItems(parser, match);
 
-	AssignRun(parser, FindWriter(parser, match));
+	AssignRun(parser, FindTrainer(parser, match));
 	if (parser->gives_measurements)
 		EmitExtraFigures(parser, extra);
 	else if (parser->wanted[TRAIN_EXTRA])
 		SetFromJson(parser, TRAIN_EXTRA, extra);
 }
 
+static void
+FinishRuns(Parser *parser)
+{
+	State *state = parser->state;
+
+	state->finished_runs = state->runs;
+}
+
 /* Every rank prints the settings, so only a change in them shows another run. */
 static void
 ReadSetting(Parser *parser, const Match *match)
 {
-	State *state = parser->state;
-
-	if (SetMaxTextSetting(parser, match, TRAIN_MODEL, TRAIN_CONFIG))
-		state->finished_runs = state->runs;
+	SetMaxTextSetting(parser, match, TRAIN_MODEL, TRAIN_CONFIG, FinishRuns);
 }
 
 /* The steps before it stand. Each rank says this after its own last step. */
@@ -231,9 +205,8 @@ static void
 ReadAbort(Parser *parser, const Match *match)
 {
 	State *state = parser->state;
-	Writer *writer = FindWriter(parser, match);
 
-	writer->has_aborted = true;
+	FindTrainer(parser, match)->has_aborted = true;
 	if (parser->gives_measurements && state->last_aborted_run < state->runs)
 	{
 		state->last_aborted_run = parser->run = state->runs;

@@ -97,3 +97,26 @@ SELECT ok(maxtext_metrics @> '{"dimensions": {"model_name": "tiny-1b"}, "metrics
         "prefill_step_average_time_ms_128": 8, "prefill_step_average_time_ms_128_x2": 8.375,
         "cache_bytes": 500000000, "prefill_cache_bytes_128": 32000000}}', 'its keys tell sections apart')
 FROM maxtext_metrics(:'log');
+
+-- Two writers, the second some lines behind the first.
+CREATE FUNCTION interleaved(log text, prefix text) RETURNS text RETURN (
+    SELECT string_agg(format(prefix, writer) || line || E'\n', '' ORDER BY number + 5 * writer, writer)
+    FROM string_to_table(log, E'\n') WITH ORDINALITY AS l (line, number), generate_series(0, 1) AS writer);
+
+SELECT bag_eq(
+    format('SELECT run_in_file, benchmark, params, metric, value FROM benchlog_parse(%L::text)', interleaved(twice, prefix)),
+    format('SELECT run_in_file, benchmark, params, metric, value FROM benchlog_parse(%L::text), generate_series(0, 1)', twice),
+    'interleaved writers share their runs: ' || prefix)
+FROM unnest(ARRAY['%s: ', '[1,%s]<stdout>:', '[pod/job-%s/main] ']) AS prefix,
+    concat(:'log', replace(:'log', '16.000', '17.000')) AS twice;
+SELECT is(shown($$SELECT rank FROM parse_maxtext($1) WHERE section = 'autoregressive'$$, interleaved(:'log', '%s: ')),
+          '0 / 1', 'each row has its rank');
+SELECT is(shown('SELECT maxtext_metrics($1)', interleaved(:'log', '%s: ')), shown('SELECT maxtext_metrics($1)', :'log'),
+          'and the ranks give one document');
+SELECT is(shown('SELECT run_in_file, model FROM parse_maxtext($1) ORDER BY line',
+                lines('0: Config param model_name: a', '1: AR throughput: 1.000 tokens/second',
+                      '0: Config param model_name: b', '0: AR throughput: 2.000 tokens/second')),
+          '1|a / 2|b', 'a slow rank keeps the settings of its run');
+SELECT is(shown('SELECT run_in_file FROM parse_maxtext($1)',
+                lines('[pod/a/main] SYSTEM_TIME_PER_DECODE_TOKEN_MS = 0.5', '[pod/b/main] SYSTEM_TIME_PER_DECODE_TOKEN_MS = 0.6')),
+          '1 / 2', 'a pod that starts after a run''s end is another job');

@@ -56,7 +56,7 @@ BEGIN ATOMIC
     WITH logs AS (
         SELECT DISTINCT ON (source_file, operation) *
         FROM unnest(benchmarks)
-        WHERE block_size IS NOT NULL AND single_submit IS NOT NULL
+        WHERE block_size IS NOT NULL AND single_submit IS NOT NULL AND num_threads IS NOT NULL
         ORDER BY source_file, operation, status <> 'ok', run_in_file
     ), settings AS (
         SELECT buffer, single_submit, overlap_events, num_threads, num_processes, queue_depth, block_size,
@@ -91,6 +91,7 @@ LANGUAGE plpgsql VOLATILE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_
 DECLARE
     benchmarks @extschema@.aio_row[];
     unfinished text[];
+    unclear text[];
 BEGIN
     IF read_dir = write_dir THEN
         benchmarks := ARRAY(SELECT b FROM @extschema@.read_aio(read_dir) AS b);
@@ -104,6 +105,13 @@ BEGIN
         RAISE WARNING '% of % benchmarks failed or did not finish, the first in "%"',
             cardinality(unfinished), cardinality(benchmarks), unfinished[1]
             USING ERRCODE = 'data_exception', HINT = 'They are not ranked. read_aio shows their status.';
+    END IF;
+    unclear := ARRAY(SELECT source_file FROM unnest(benchmarks)
+                     WHERE status = 'ok' AND block_size IS NOT NULL AND num_threads IS NULL);
+    IF unclear <> '{}' THEN
+        RAISE WARNING '% logs do not show whether t in their names counts threads or processes, the first is "%"',
+            cardinality(unclear), unclear[1]
+            USING ERRCODE = 'data_exception', HINT = 'They are not ranked. Keep the line "args = Namespace(...)".';
     END IF;
     IF EXISTS (SELECT FROM unnest(benchmarks) GROUP BY operation HAVING count(DISTINCT sweep) > 1) THEN
         RAISE WARNING 'several sweeps are ranked as one: %',

@@ -21,6 +21,7 @@ enum
 	AIO_OVERLAP,
 	AIO_THREADS,
 	AIO_PROCESSES,
+	AIO_UNCLEAR,
 	AIO_QUEUE_DEPTH,
 	AIO_BLOCK_SIZE,
 	AIO_IO_SIZE,
@@ -42,6 +43,7 @@ static const Column columns[] = {
 	[AIO_OVERLAP] = {"overlap_events", BOOLOID, .roles = IS_PARAM},
 	[AIO_THREADS] = {"num_threads", INT4OID, .roles = IS_PARAM},
 	[AIO_PROCESSES] = {"num_processes", INT4OID, .roles = IS_PARAM},
+	[AIO_UNCLEAR] = {"parallelism", TEXTOID, .roles = IS_PARAM | HIDDEN},
 	[AIO_QUEUE_DEPTH] = {"queue_depth", INT4OID, .roles = IS_PARAM},
 	[AIO_BLOCK_SIZE] = {"block_size", INT8OID, .roles = IS_PARAM},
 	[AIO_IO_SIZE] = {"io_size", INT8OID, .roles = IS_PARAM},
@@ -60,6 +62,10 @@ typedef struct State
 {
 	bool has_error;
 	bool has_arguments; /* for the open record */
+
+	/* The t and p of a name that does not say which is which, or 0. */
+	int64 name_t;
+	int64 name_p;
 } State;
 
 #define SWEEP_NAME \
@@ -123,6 +129,59 @@ ReadSweepName(Parser *parser, const Groups *name)
 				buffer.data ? SliceOf("1") : GroupText(name, has_ftd ? FTD_PROCESSES : NAME_T));
 }
 
+/* The shell sweep's writes have had t for threads since 0.15.0, and before that for processes. */
+static void
+DoubtWriteName(Parser *parser, const Groups *name)
+{
+	State *state = parser->state;
+
+	if (!SliceIs(GroupText(name, NAME_OPERATION), "write") || GroupText(name, NAME_BUFFER).data ||
+		GroupText(name, NAME_IO_SIZE).data ||
+		SlicesEqual(GroupText(name, NAME_T), GroupText(name, NAME_P)) ||
+		strstr(parser->name, "_aio_bench_write_logs"))
+		return;
+	state->name_t = IntegerAt(parser, AIO_PROCESSES);
+	state->name_p = IntegerAt(parser, AIO_THREADS);
+	SetNull(parser, AIO_THREADS);
+	SetNull(parser, AIO_PROCESSES);
+}
+
+static void
+SettleWriteName(Parser *parser, int column_of_t)
+{
+	const State *state = parser->state;
+
+	if (state->name_t == 0 || IsSet(parser, AIO_THREADS))
+		return;
+	SetInteger(parser, column_of_t, state->name_t);
+	SetInteger(parser, column_of_t == AIO_THREADS ? AIO_PROCESSES : AIO_THREADS, state->name_p);
+}
+
+/* A line that only one generation prints. The tag is the column that t stands for. */
+static void
+ReadGeneration(Parser *parser, const Match *match)
+{
+	SettleWriteName(parser, match->rule->tag);
+}
+
+/*
+ * A result outside the shell sweep's folder is of the older kind. Otherwise t and p stay as they
+ * are in the name, so that two experiments do not join.
+ */
+static void
+FinishWriteName(Parser *parser)
+{
+	const State *state = parser->state;
+
+	SetNull(parser, AIO_UNCLEAR);
+	if (state->name_t && IsSet(parser, AIO_SPEED) && !strstr(parser->name, "aio_perf_sweep"))
+		SettleWriteName(parser, AIO_PROCESSES);
+	if (state->name_t && !IsSet(parser, AIO_THREADS))
+		SetText(
+			parser, AIO_UNCLEAR,
+			SliceOf(psprintf("t" INT64_FORMAT "_p" INT64_FORMAT, state->name_t, state->name_p)));
+}
+
 static bool
 IsSweepsOwnFolder(Slice folder)
 {
@@ -143,6 +202,7 @@ StartLog(Parser *parser)
 	if (MatchConstant(&regex, SWEEP_NAME, BaseName(SliceOf(parser->name)), &name))
 	{
 		ReadSweepName(parser, &name);
+		DoubtWriteName(parser, &name);
 		OpenRecord(parser);
 	}
 	if (parser->wanted[AIO_SWEEP])
@@ -236,6 +296,7 @@ FinishBenchmark(Parser *parser)
 	State *state = parser->state;
 	double speed = FloatAt(parser, AIO_SPEED);
 
+	FinishWriteName(parser);
 	if (!IsSet(parser, AIO_SPEED) || !isfinite(speed) || speed <= 0)
 		SetStatus(parser, state->has_error ? RESULT_FAILED : RESULT_INCOMPLETE);
 	state->has_error = state->has_arguments = false;
@@ -255,6 +316,9 @@ static const Rule rules[] = {
 	{RESULT("Task", "Latency", AIO_TASK_LATENCY, "task_latency", "sec")},
 	{"args = Namespace\\((.*)", .hook = ReadArguments},
 	{BANNER, .hook = ReadBanner},
+	{" process to folder mapping", .hook = ReadGeneration, .tag = AIO_THREADS},
+	{"/_aio_write_\\d", .hook = ReadGeneration, .tag = AIO_THREADS},
+	{"/ds_aio_write_\\d", .hook = ReadGeneration, .tag = AIO_PROCESSES},
 	{"Traceback \\(most recent call last\\)", .hook = ReadError},
 	{"\\.py: error: ", .hook = ReadError},
 	{"validation errors?", .hook = ReadError},

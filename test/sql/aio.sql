@@ -9,12 +9,18 @@ SELECT is(shown(format('SELECT %s FROM parse_aio($1, %L)', :'settings', file), l
 FROM (VALUES
     ('read_single_overlap_t4_p2_d32_bs1M.txt', '', 'read|cpu|true|true|2|4|32|1048576', 'generation 1'),
     ('write_400MB_block_sequential_t4_p2_d8_bs128K.txt', '', 'write|cpu|false|false|2|4|8|131072', 'its writes'),
-    ('write_block_overlap_t1_p8_d32_bs256K.txt.gz', '', 'write|cpu|false|true|8|1|32|262144', 'generation 2'),
+    ('write_block_overlap_t1_p8_d32_bs256K.txt.gz', 'E2E Write Speed = 2 GB/sec', 'write|cpu|false|true|8|1|32|262144', 'generation 2'),
     ('read_block_overlap_ftd2_d32_bs1G_p8.txt', '', 'read|cpu|false|true|8|2|32|1073741824', 'generation 3'),
     ('read_gds_block_overlap_t8_p2_d32_bs4096.txt', '', 'read|gds|false|true|8|1|32|4096', 'generation 4'),
     ('write_block_overlap_t8_p2_d32_bs1M.txt',
      $$args = Namespace(read=False, multi_process=2, io_parallel=8, block_size='1M', queue_depth=32, single_submit=False, sequential_requests=False)$$,
      'write|cpu|false|true|8|2|32|1048576', 'its writes, by their args line'),
+    ('write_block_overlap_t8_p2_d32_bs1M.txt', 'Testing deepspeed_aio python frontend',
+     'write|cpu|false|true|null|null|32|1048576', 'a write that stops before its args line could be either'),
+    ('write_block_overlap_t8_p2_d32_bs1M.txt', lines('Configuring 2 process to folder mapping', 'E2E Write Speed = 2 GB/sec'),
+     'write|cpu|false|true|8|2|32|1048576', 'a later line shows generation 4'),
+    ('aio_perf_sweep/write_block_overlap_t8_p2_d32_bs1M.txt', 'tid 0: Write file /mnt/ds_aio_write_400MB.pt.0',
+     'write|cpu|false|true|2|8|32|1048576', 'or generation 2'),
     ('read_block_overlap_ftd1_d1_bs1M_p1.txt',
      $$args = Namespace(read=True, io_parallel=None, block_size='1M', queue_depth=32, single_submit=False)$$,
      'read|cpu|false|true|1|1|32|1048576', 'a depth that was not swept'),
@@ -78,3 +84,7 @@ SELECT is(shown('SELECT read_speed, write_speed FROM aio_best_param($1, ' || quo
                 sweep('read_A 3, write_A 2')), '3|7', 'reads from one folder and writes from another');
 SELECT is(shown('SELECT speed FROM read_aio($1)', write_file(:'dir' || '/read_block_overlap_ftd1_d32_bs1M_p8.txt',
                 '\xff0a'::bytea || 'E2E Read Speed = 3.0 GB/sec')), '3', 'a byte that is not text');
+
+SELECT write_file(:'dir' || '/aio_perf_sweep/write_block_overlap_t8_p2_d32_bs1M.txt', 'E2E Write Speed = 2 GB/sec') AS unclear \gset
+SELECT is(shown('SELECT * FROM aio_ranking($1)', :'unclear'), '', 'threads that may be processes are not ranked');
+SELECT is(shown($$SELECT params->>'parallelism' FROM benchlog_read($1)$$, :'unclear'), 't8_p2', 'but stay a series of their own');

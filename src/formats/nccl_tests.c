@@ -5,6 +5,7 @@
 #include "parse/fields.h"
 #include "parse/held.h"
 #include "parse/table.h"
+#include "parse/to_jsonb.h"
 
 enum
 {
@@ -60,7 +61,56 @@ typedef struct State
 	int ranks_on_first_host;
 	bool is_named; /* since the last run began */
 	bool failed;
+
+	/* Of the row with the most bandwidth, whose figures are the least rounded. */
+	double peak_algbw;
+	double peak_busbw;
+	double bytes_per_count;
+	bool checks_one_placement;
 } State;
+
+/* Below this many GB/s, two decimals do not show the ratio of the two bandwidths. */
+#define CLEAR_BANDWIDTH 0.2
+#define LARGEST_TYPE 8
+
+/*
+ * What the figures show of a collective that the log does not name. Those that spread their data
+ * over n ranks count it by rank, and those that cannot work in place are not checked there.
+ */
+static Datum
+Traits(const State *state)
+{
+	Json *traits = NewJsonObject();
+	double ratio = state->peak_busbw / state->peak_algbw;
+
+	AppendJson(traits, SliceOf("bus_factor"),
+			   NewJson(JSON_IS_STRING,
+					   SliceOf(ratio > 1.15											 ? "2(n-1)/n" :
+							   ratio < 0.94 || state->bytes_per_count > LARGEST_TYPE ? "(n-1)/n" :
+																					   "1")));
+	if (state->checks_one_placement)
+		AppendJson(traits, SliceOf("in_place"), NewJson(JSON_IS_STRING, SliceOf("unchecked")));
+	return JsonGetDatum(traits);
+}
+
+static void
+AddTraits(Parser *parser)
+{
+	Datum traits = InternValue(parser, Traits(parser->state));
+
+	for (int i = 0; i < parser->held.count; i++)
+	{
+		Row row = RowAt(&parser->held, i);
+		Datum params = row.values[MEASURED_PARAMS];
+		bool found;
+		Datum *merged = Recall(parser->memo, DatumGetPointer(traits),
+							   (Slice){(char *) &params, sizeof(params)}, sizeof(Datum), &found);
+
+		if (!found)
+			*merged = MergeObjects(traits, params);
+		row.values[MEASURED_PARAMS] = *merged;
+	}
+}
 
 /* Rows are finished whether or not a footer follows. */
 static void
@@ -70,7 +120,10 @@ FinishRun(Parser *parser)
 
 	if (parser->scope == IN_ROW)
 		NoteMalformed(parser);
+	if (state->peak_algbw >= CLEAR_BANDWIDTH)
+		AddTraits(parser);
 	ReleaseRows(parser, state->failed ? RESULT_FAILED : RESULT_OK);
+	state->peak_algbw = 0;
 	state->failed = false;
 	state->ranks = 0;
 	parser->scope = FIRST_SCOPE;
@@ -167,6 +220,24 @@ EmitPlacement(Parser *parser, int first)
 	return end;
 }
 
+/* The row's first figure is its time, and then come the two bandwidths and the check. */
+static void
+NotePeak(State *state, int time)
+{
+	const Slice *cells = state->row.cells;
+	int second_check = time + (state->width - time) / 2 + 3;
+	double algbw, size, count;
+
+	if (second_check >= state->width || !ParseFloat(cells[time + 1], &algbw) ||
+		!(algbw > state->peak_algbw) || !ParseFloat(cells[0], &size) ||
+		!ParseFloat(cells[1], &count) || !ParseFloat(cells[time + 2], &state->peak_busbw))
+		return;
+	state->peak_algbw = algbw;
+	state->bytes_per_count = size / count;
+	state->checks_one_placement =
+		SliceIs(cells[second_check], "N/A") && !SliceIs(cells[time + 3], "N/A");
+}
+
 /* "none" and -1 stand for the columns that older builds leave out. */
 static void
 EmitRow(Parser *parser)
@@ -186,6 +257,8 @@ EmitRow(Parser *parser)
 				SetFromText(parser, column, is_unused ? NO_SLICE : cell);
 		}
 	}
+	if (!IsSet(parser, NCCL_COLLECTIVE) && parser->wanted_output[MEASURED_PARAMS])
+		NotePeak(parser->state, i);
 	for (int group = 0; group < 2 && i < state->width; group++)
 	{
 		SetText(parser, NCCL_PLACEMENT, SliceOf(group == 0 ? "out-of-place" : "in-place"));

@@ -1,6 +1,8 @@
 /* pgbench: progress lines, and then a summary that says what was run. */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "parse/fields.h"
 #include "parse/held.h"
 
@@ -12,12 +14,15 @@ enum
 	PGBENCH_FEATURES,
 	PGBENCH_VERSION,
 	PGBENCH_SERVER_VERSION,
+	PGBENCH_NEXT_RATE, /* from an echoed command */
 	PGBENCH_STATEMENT,
 	PGBENCH_SECOND,
 	PGBENCH_TPS,
 	PGBENCH_INTERVAL_TPS,
 	PGBENCH_INTERVAL_LATENCY,
-	PGBENCH_FAILED
+	PGBENCH_FAILED,
+	PGBENCH_LATENCY,
+	PGBENCH_LAG
 };
 
 #define TIME FLOAT8OID, LOWER_IS_BETTER | UNSCORED, .unit = "ms"
@@ -31,16 +36,17 @@ static const Column columns[] = {
 	[PGBENCH_FEATURES] = {"features", JSONBOID, .roles = IS_PARAM},
 	[PGBENCH_VERSION] = {"version", TEXTOID, .roles = IS_CONTEXT},
 	[PGBENCH_SERVER_VERSION] = {"server_version", TEXTOID, .roles = IS_CONTEXT},
+	[PGBENCH_NEXT_RATE] = {"next_rate", .type = FLOAT8OID},
 	[PGBENCH_STATEMENT] = {"statement", TEXTOID, .roles = IS_CONTEXT | PER_RECORD},
 	[PGBENCH_SECOND] = {"second", INT8OID, .roles = IS_STEP},
 	[PGBENCH_TPS] = {"tps", RATE(0)},
 	[PGBENCH_INTERVAL_TPS] = {"interval_tps", RATE(UNSCORED)},
 	[PGBENCH_INTERVAL_LATENCY] = {"interval_latency", TIME},
 	[PGBENCH_FAILED] = {"failed_transactions", FLOAT8OID, .roles = LOWER_IS_BETTER | UNSCORED},
+	[PGBENCH_LATENCY] = {"latency", TIME},
+	[PGBENCH_LAG] = {"schedule_lag", TIME},
 	{"tps_including_connections", RATE(UNSCORED)},
-	{"latency", TIME},
 	{"latency_stddev", TIME},
-	{"schedule_lag", TIME},
 	{"initial_connection_time", TIME},
 	{"connection_time", TIME},
 };
@@ -52,6 +58,10 @@ typedef struct State
 	bool has_tps;
 	bool aborted;
 	double unaccounted; /* transactions that were asked for, and neither done, failed nor skipped */
+	double done;
+	double scheduled; /* those that were done, failed or skipped */
+	bool has_rate_limit;
+	double final_lag; /* an estimate, in seconds */
 	int64 last_second;
 	int script;
 	int statement;
@@ -145,28 +155,92 @@ ReadProcessed(Parser *parser, const Match *match)
 	ParseFloat(Captured(match, 2), &wanted);
 	state->unaccounted = wanted - done;
 	state->aborted |= done == 0;
+	state->scheduled = state->done = done;
 }
 
 static void
 ReadUnprocessed(Parser *parser, const Match *match)
 {
+	State *state = parser->state;
 	double count = 0;
 
 	ParseFloat(Captured(match, 1), &count);
-	((State *) parser->state)->unaccounted -= count;
+	state->unaccounted -= count;
+	state->scheduled += count;
+}
+
+/* A server that cannot keep up falls behind steadily, and ends at twice the mean lag. */
+static void
+ReadLag(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	double most = 0;
+
+	ParseFloat(Captured(match, 2), &most);
+	state->has_rate_limit = true;
+	state->final_lag = Min(most, 2 * FloatAt(parser, PGBENCH_LAG)) / 1000;
+}
+
+/*
+ * The rate given to -R is not printed. Transactions are scheduled at random around it, so this is
+ * the roundest number that their count allows.
+ */
+static double
+InferRate(const State *state, double tps)
+{
+	double span = state->done / tps - state->final_lag;
+	double rate = state->scheduled / span;
+	double tolerance = rate * (4 / sqrt(state->scheduled) + state->final_lag / span / 4);
+
+	if (!(rate > 0) || !isfinite(rate))
+		return NAN;
+	for (int halves = 2 * (int) floor(log10(rate)); halves > -20; halves--)
+	{
+		/* 1000, 500, 100, 50 and so on */
+		double step = pow(10, ceil(halves / 2.0)) / (halves % 2 ? 2 : 1);
+
+		if (fabs(round(rate / step) * step - rate) <= tolerance)
+			return round(rate / step) * step;
+	}
+	return NAN;
 }
 
 static void
-NoteRateLimit(Parser *parser, const Match *match)
+SetRate(Parser *parser)
 {
-	SetMember(parser, PGBENCH_FEATURES, SliceOf("rate"), SliceOf("limited"));
+	double rate = IsSet(parser, PGBENCH_NEXT_RATE) ?
+					  FloatAt(parser, PGBENCH_NEXT_RATE) :
+					  InferRate(parser->state, FloatAt(parser, PGBENCH_TPS));
+
+	SetMember(parser, PGBENCH_FEATURES, SliceOf("rate"),
+			  SliceOf(isnan(rate) ? "limited" : psprintf("%.10g", rate)));
+}
+
+static void
+ReadLatencyLimit(Parser *parser, const Match *match)
+{
+	SetMember(parser, PGBENCH_FEATURES, SliceOf("latency_limit_ms"), Captured(match, 1));
+}
+
+/* Version 9.4 prints 0 for a run of so many transactions. */
+static void
+ReadLatency(Parser *parser, const Match *match)
+{
+	JoinRun(parser, match);
+	if (FloatAt(parser, PGBENCH_LATENCY) == 0)
+		SetNull(parser, PGBENCH_LATENCY);
 }
 
 static void
 ReadTps(Parser *parser, const Match *match)
 {
+	State *state = parser->state;
+
 	JoinRun(parser, match);
-	((State *) parser->state)->has_tps = true;
+	state->has_tps = true;
+	if (state->has_rate_limit)
+		SetRate(parser);
+	SetNull(parser, PGBENCH_NEXT_RATE);
 	if (Captured(match, 2).data)
 		SetMember(parser, PGBENCH_FEATURES, SliceOf("connect"), SliceOf("per transaction"));
 }
@@ -228,6 +302,7 @@ static const Rule rules[] = {
 	{"(?=(scaling factor))scaling factor: (\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
 	{"(?=(query mode))query mode: (\\w++)\\h*$", SETTING(PGBENCH_SETTINGS)},
 	{"partition (method): (\\w++)\\h*$", SETTING(PGBENCH_SETTINGS)},
+	{"(?=(partitions))partitions: (\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
 	{"number of (clients|threads): (\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
 	{"maximum number of (tries): (?!1\\b)(\\d++)\\h*$", SETTING(PGBENCH_SETTINGS)},
 	{"(?=(duration))duration: (\\d++) s\\h*$", SETTING(PGBENCH_LENGTH)},
@@ -237,10 +312,13 @@ static const Rule rules[] = {
 	{"(?<!- )number of failed transactions: (?<failed_transactions>\\d++) ", RULE_EMIT,
 	 .hook = ReadUnprocessed},
 	{"(?<!- )number of transactions skipped: (\\d++) ", .hook = ReadUnprocessed},
-	{"(?<! - )latency average ?[=:] " FIGURE("latency", " ms"), RULE_EMIT, .hook = JoinRun},
+	{"(?<! - )latency average ?[=:] " FIGURE("latency", " ms"), RULE_EMIT, .hook = ReadLatency},
 	{"(?<! - )latency stddev ?[=:] " FIGURE("latency_stddev", " ms"), .action = RULE_EMIT},
-	{"rate limit schedule lag: avg " FIGURE("schedule_lag", " \\("), RULE_EMIT,
-	 .hook = NoteRateLimit},
+	{"rate limit schedule lag: avg " FIGURE("schedule_lag", " \\(max (" NUMBER ")"), RULE_EMIT,
+	 .hook = ReadLag},
+	{"transactions above the ([\\d.]++) ms latency limit", .hook = ReadLatencyLimit},
+	{"pgbench (?:\\S{1,500}+ ++){0,50}?(?:-R *+|--rate[ =])(?<next_rate>[\\d.]++)\\b",
+	 .action = RULE_SET},
 	{"initial connection time = " FIGURE("initial_connection_time", " ms"), .action = RULE_EMIT},
 	{"average connection time = " FIGURE("connection_time", " ms"), .action = RULE_EMIT},
 	{"tps = (?<tps_including_connections>" NUMBER ") \\(including connections", RULE_EMIT,

@@ -3,14 +3,20 @@
 
 #include "parse/fields.h"
 #include "parse/held.h"
+#include "parse/to_jsonb.h"
+#include "parse/units.h"
 
 enum
 {
 	SYSBENCH_TEST = FIRST_OWN_COLUMN,
 	SYSBENCH_OPTIONS,
+	SYSBENCH_TABLES,  /* as the last "prepare" left them */
+	SYSBENCH_COMMAND, /* the options of an echoed command, until its run starts */
 	SYSBENCH_VERSION,
 	SYSBENCH_SECOND,
-	SYSBENCH_LATENCY
+	SYSBENCH_LATENCY,
+	SYSBENCH_MIN,
+	SYSBENCH_MAX
 };
 
 #define RATE(printed) FLOAT8OID, HIGHER_IS_BETTER | UNSCORED, .unit = printed
@@ -21,11 +27,13 @@ static const Column columns[] = {
 	COMMON_COLUMNS,
 	[SYSBENCH_TEST] = {"test", TEXTOID, .roles = IS_BENCHMARK},
 	[SYSBENCH_OPTIONS] = {"options", JSONBOID, .roles = IS_PARAM},
+	[SYSBENCH_TABLES] = {"prepared", .type = JSONBOID},
+	[SYSBENCH_COMMAND] = {"command", .type = JSONBOID},
 	[SYSBENCH_VERSION] = {"version", TEXTOID, .roles = IS_CONTEXT},
 	[SYSBENCH_SECOND] = {"second", INT8OID, .roles = IS_STEP},
 	[SYSBENCH_LATENCY] = {"latency", COST("ms")},
-	{"min", FLOAT8OID, .roles = IS_DETAIL},
-	{"max", FLOAT8OID, .roles = IS_DETAIL},
+	[SYSBENCH_MIN] = {"min", FLOAT8OID, .roles = IS_DETAIL},
+	[SYSBENCH_MAX] = {"max", FLOAT8OID, .roles = IS_DETAIL},
 	{"tps", SCORE("transactions/s")},
 	{"qps", RATE("queries/s")},
 	{"errors_per_second", COST("errors/s")},
@@ -63,6 +71,8 @@ typedef struct State
 	bool failed;
 	bool has_score;
 	bool has_fixed_work;
+	bool ran_out_of_time;
+	int64 tables;
 	double reads, writes, queries, seconds;
 } State;
 
@@ -114,8 +124,51 @@ ReadThreads(Parser *parser, const Match *match)
 {
 	FinishLog(parser);
 	SetNull(parser, SYSBENCH_TEST);
-	SetNull(parser, SYSBENCH_OPTIONS);
+	SetColumn(parser, SYSBENCH_OPTIONS, parser->values[SYSBENCH_COMMAND],
+			  !IsSet(parser, SYSBENCH_COMMAND));
+	SetNull(parser, SYSBENCH_COMMAND);
 	SetOption(parser, "threads", Captured(match, 1));
+}
+
+#define COMMAND_WORD \
+	"\\A(?:--(?:oltp[-_])?(table[-_]size|tables|range[-_]size|rand[-_]type|scale)(?:[-_]count)?=([\\w.]++)" \
+	"|(?:--test=)?(?:[^-]\\S*/|/)?(oltp_\\w++|select_random_\\w++|bulk_insert|mutex|threads|\\w++(?=\\.lua))(?:\\.lua)?)\\z"
+
+/* What the output leaves unsaid. The rest of a command may hold passwords, and is not kept. */
+static void
+ReadCommand(Parser *parser, const Match *match)
+{
+	static Regex *regex;
+	Slice rest = AfterMatch(match);
+	Groups groups;
+	Slice word;
+
+	SetNull(parser, SYSBENCH_COMMAND);
+	while (NextWord(&rest, &word))
+	{
+		if (!MatchConstant(&regex, COMMAND_WORD, word, &groups))
+			continue;
+		if (GroupText(&groups, 3).data)
+			SetMember(parser, SYSBENCH_COMMAND, SliceOf("script"), GroupText(&groups, 3));
+		else
+			SetMember(parser, SYSBENCH_COMMAND, ReadLabel(parser, GroupText(&groups, 1)).name,
+					  GroupText(&groups, 2));
+	}
+}
+
+/* Threads fill the tables in any order, so the count is the highest number since the last run. */
+static void
+ReadPreparedTable(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	int64 table;
+
+	if (!ParseInteger(Captured(match, 2), &table))
+		table = 1;
+	state->tables = Max(state->tables, table);
+	SetMember(parser, SYSBENCH_TABLES, SliceOf("table_size"), Captured(match, 1));
+	SetMember(parser, SYSBENCH_TABLES, SliceOf("tables"),
+			  SliceOf(psprintf(INT64_FORMAT, state->tables)));
 }
 
 /* The first group is the name and the second the value. Looking ahead keeps them in that order. */
@@ -162,6 +215,10 @@ ReadTransactions(Parser *parser, const Match *match)
 
 	NoteScore(parser, match);
 	ParseFloat(Captured(match, 1), &count);
+	if (IsSet(parser, SYSBENCH_TABLES) && IsSet(parser, SYSBENCH_OPTIONS))
+		SetColumn(parser, SYSBENCH_OPTIONS,
+				  MergeObjects(parser->values[SYSBENCH_TABLES], parser->values[SYSBENCH_OPTIONS]),
+				  false);
 	is_single = state->queries < 1.5 * count;
 	if (state->queries > 0)
 		SetOption(parser, "workload",
@@ -191,7 +248,15 @@ ReadFileRate(Parser *parser, const Match *match)
 static void
 NoteFixedWork(Parser *parser, const Match *match)
 {
-	((State *) parser->state)->has_fixed_work = true;
+	State *state = parser->state;
+
+	state->has_fixed_work = !state->ran_out_of_time;
+}
+
+static void
+NoteTimeLimit(Parser *parser, const Match *match)
+{
+	((State *) parser->state)->ran_out_of_time = true;
 }
 
 /* Version 0.4 does a fixed amount of work, so its time is the score. Later the time is fixed. */
@@ -219,6 +284,17 @@ ReadEvents(Parser *parser, const Match *match)
 									 HIGHER_IS_BETTER, .value = count / state->seconds});
 }
 
+/* Early builds of 0.4 print latencies in seconds. The tag is the column. */
+static void
+ReadLatency(Parser *parser, const Match *match)
+{
+	int column = match->rule->tag;
+
+	if (Captured(match, 2).data)
+		SetFloat(parser, column,
+				 ConvertUnit(&(Unit){"ms", 1, 1, .thousands = 1}, FloatAt(parser, column)));
+}
+
 /* A latency too short for two decimals is printed as zero, and is no measurement. */
 static void
 EmitPercentile(Parser *parser, const Match *match, const char *prefix, int group)
@@ -230,7 +306,9 @@ EmitPercentile(Parser *parser, const Match *match, const char *prefix, int group
 	snprintf(name, sizeof(name), "%sp%.*s_latency", prefix, rank.len, rank.data);
 	if (ParseFloat(Captured(match, group + 1), &value) && value > 0)
 		EmitPrinted(parser, match, Captured(match, group + 1),
-					(Figure){SliceOf(name), SliceOf("ms"), .flags = LOWER_IS_BETTER | UNSCORED});
+					(Figure){SliceOf(name),
+							 SliceOf(SliceStartsWith(AfterMatch(match), "s") ? "s" : "ms"),
+							 .flags = LOWER_IS_BETTER | UNSCORED});
 }
 
 static void
@@ -263,6 +341,8 @@ NoteFailure(Parser *parser, const Match *match)
 #define INTERVAL "\\[ *+(?<second>\\d++)s ?\\] "
 #define PERCENTILE ".{0,100}? \\(ms,(\\d{1,3})%\\): (" NUMBER ")"
 #define PER_SECOND(name) " *+\\(" N(name) " per sec"
+#define LATENCY(name, column) \
+	N(name) "(s)?", RULE_FILL, .within = IN_LATENCY, .hook = ReadLatency, .tag = (column)
 #define OPTION(test) .within = IN_RUN, .hook = ReadOption, .tag = (test)
 
 static const Rule rules[] = {
@@ -278,6 +358,9 @@ static const Rule rules[] = {
 
 	{"sysbench (?<version>\\d[\\w.-]*+)(?::| \\()", .action = RULE_SET},
 	{"Number of threads: (\\d++)\\h*$", .enters = IN_RUN, .hook = ReadThreads},
+	{"sysbench (?=(?:\\S{1,500}+ ++){1,50}?run\\b)", .hook = ReadCommand},
+	{"Inserting (\\d++) records into 'sbtest(\\d++)'", .hook = ReadPreparedTable},
+	{"Creating (\\d++) records in table 'sbtest(\\d++)?'", .hook = ReadPreparedTable},
 	{"Target (transaction rate): (\\d++)/sec", OPTION(ANY_TEST)},
 	{"Doing CPU performance benchmark", .hook = NameTest, .tag = CPU},
 	{"Prime numbers limit: (\\d++)", .hook = ReadPrimeLimit, .tag = CPU},
@@ -287,6 +370,8 @@ static const Rule rules[] = {
 	 OPTION(MEMORY)},
 	{"Extra file open (flags): (.{0,50}\\S)\\h*$", OPTION(FILE_IO)},
 	{"(?=\\S{1,20} total (file size))\\b([\\d.]++[A-Za-z]++) total file size", OPTION(FILE_IO)},
+	{"(?=\\d++ (files))\\b(\\d++) files, \\S++ each", OPTION(FILE_IO)},
+	{"calling (fsync)\\(\\) each (\\d++) requests", OPTION(FILE_IO)},
 	{"(?=(Block size))Block size (\\d\\w*+)\\h*$", OPTION(FILE_IO)},
 	{"Read/Write (ratio) for combined random IO test: ([\\d.]++)", OPTION(FILE_IO)},
 	{"Using (?=.{1,20} I/O (mode))(.{1,20}) I/O mode", OPTION(FILE_IO)},
@@ -300,6 +385,8 @@ static const Rule rules[] = {
 	{"ignored errors: ++\\d++" PER_SECOND("errors_per_second"), .action = RULE_EMIT},
 	{"  events per second: ++" N("events_per_second"), RULE_EMIT, .decimals = 2, .hook = NoteScore,
 	 .tag = CPU},
+	{WORD_START N("events_per_second") " Requests/sec executed", RULE_EMIT, .hook = NoteScore,
+	 .tag = FILE_IO},
 	{"(?:Total o|O)perations(?: performed)?: \\d++ \\( *+" N(
 		 "operations_per_second") " (?:per s|ops/s)",
 	 .action = RULE_EMIT},
@@ -309,12 +396,13 @@ static const Rule rules[] = {
 	 .hook = ReadFileRate, .tag = FILE_IO},
 	{"  (read|write): ++IOPS=[\\d.]++() (" NUMBER ") MiB/s \\(", .within = IN_RUN,
 	 .hook = ReadFileRate, .tag = FILE_IO},
+	{"Time limit exceeded, exiting", .hook = NoteTimeLimit},
 	{"Test execution summary:", .hook = NoteFixedWork},
 	{"  (?:total time|time elapsed):       +(" NUMBER ")s", .hook = ReadTotalTime},
 	{"total number of events: ++(\\d++)", .enters = IN_LATENCY, .hook = ReadEvents},
-	{"   min: ++" N("min"), RULE_FILL, .within = IN_LATENCY},
-	{"   avg: ++" N("latency"), RULE_FILL, .within = IN_LATENCY},
-	{"   max: ++" N("max"), RULE_FILL, .within = IN_LATENCY},
+	{"   min: ++" LATENCY("min", SYSBENCH_MIN)},
+	{"   avg: ++" LATENCY("latency", SYSBENCH_LATENCY)},
+	{"   max: ++" LATENCY("max", SYSBENCH_MAX)},
 	{" (\\d{1,3})(?:th)? percentile: ++(" NUMBER ")", .within = IN_LATENCY, .hook = ReadPercentile},
 	{"Threads fairness:", .enters = FIRST_SCOPE, .hook = ReadLastSection},
 	{LINE_START "FATAL: \\S", .within = STARTED, .hook = NoteFailure},

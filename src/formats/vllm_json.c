@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "formats/vllm.h"
+#include "parse/units.h"
 
 static const JsonFigure rates[] = {
 	{"output_throughput", "output_throughput", "tokens/s", .flags = HIGHER_IS_BETTER},
@@ -104,12 +105,10 @@ EmitLatency(Parser *parser, const Json *result, const Json *member)
 								 KEYS(psprintf("stddev=std_%.*s_ms", kind.len, kind.data)));
 	if (SliceIs(GroupText(&key, 2), "median") && parser->wanted_output[MEASURED_SAMPLES])
 	{
-		double *samples = JsonFloats(JsonMember(result, psprintf("%.*ss", kind.len, kind.data)),
-									 &figure.sample_count);
-
-		for (int i = 0; i < figure.sample_count; i++)
-			samples[i] *= 1000;
-		figure.samples = samples;
+		figure.samples = JsonFloats(JsonMember(result, psprintf("%.*ss", kind.len, kind.data)),
+									&figure.sample_count);
+		figure.value = ConvertUnit(&(Unit){"s", 1, 1, .thousands = -1}, figure.value);
+		figure.unit = SliceOf("s");
 	}
 	EmitFigure(parser, &figure);
 }
@@ -124,9 +123,9 @@ ReadResult(Parser *parser, const Json *result)
 		return false;
 
 	StartRun(parser);
-	BeginResult(parser, result,
-				completed == 0 ||
-					JsonFloatOr(JsonMember(result, "failed"), prompts - completed) > 0);
+	BeginResult(
+		parser, result,
+		TooManyFailed(completed, JsonFloatOr(JsonMember(result, "failed"), prompts - completed)));
 	SetFromJson(parser, JSON_BENCHMARK, JsonMember(result, "model_id"));
 	SetFromJson(parser, JSON_TIME, JsonMember(result, "date"));
 	SetFromJson(parser, JSON_COMMIT, JsonMember(result, "commit"));

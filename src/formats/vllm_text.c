@@ -116,13 +116,12 @@ static void
 FinishBlock(Parser *parser, Status status)
 {
 	int64 completed = IntegerAt(parser, VLLM_COMPLETED);
-	int64 failed = IntegerAt(parser, VLLM_FAILED);
+	int64 failed = IsSet(parser, VLLM_FAILED) ? IntegerAt(parser, VLLM_FAILED) :
+												IntegerAt(parser, VLLM_PROMPTS) - completed;
 
 	if (parser->scope != IN_BLOCK)
 		return;
-	if (IsSet(parser, VLLM_COMPLETED) &&
-		(completed == 0 || failed > 0 ||
-		 (!IsSet(parser, VLLM_FAILED) && completed < IntegerAt(parser, VLLM_PROMPTS))))
+	if (IsSet(parser, VLLM_COMPLETED) && TooManyFailed((double) completed, (double) failed))
 		status = RESULT_FAILED;
 	ReleaseRows(parser, status);
 	for (int column = VLLM_MODEL; column < VLLM_COLUMN_COUNT; column++)

@@ -96,3 +96,18 @@ SELECT is(tap.shown(
     replace(:'log', '# Collective test starting: all_reduce_perf', '+ build/all_gather_perf -b 1M')),
     'all_gather',
     'an echoed command names the collective');
+
+SELECT is(tap.shown(
+    $$SELECT DISTINCT params->>'bus_factor', params->>'in_place' FROM benchlog_parse($1)$$,
+    tap.lines(
+        '#  size  count  type  time  algbw  busbw  error  time  algbw  busbw  error',
+        '  0  0  float  5.00  0.00  0.00  0e+00  5.00  0.00  0.00  0e+00',
+        format('  1048576  %s  float  100.0  10.49  %s  0e+00  100.0  10.49  %2$s  %s', count, busbw, checked))),
+    expected, name)
+FROM (VALUES
+    (262144, 15.73, '0e+00', '2(n-1)/n|null', 'unnamed collectives differ by their figures: all_reduce'),
+    (65536, 7.86, '0e+00', '(n-1)/n|null', 'all_gather'),
+    (1024, 10.45, '0e+00', '(n-1)/n|null', 'all_gather on many ranks'),
+    (65536, 7.86, 'N/A', '(n-1)/n|unchecked', 'alltoall'),
+    (262144, 10.49, '0e+00', '1|null', 'broadcast')
+) AS t (count, busbw, checked, expected, name);

@@ -67,7 +67,7 @@ SELECT is(tap.shown(
     $$SELECT params->>'rate', params->>'connect' FROM benchlog_parse($1)
       WHERE scored$$,
     :'rate' || :'connect'),
-    'limited|null / null|per transaction',
+    '100|null / null|per transaction',
     'a limited rate and reconnecting are other experiments');
 
 SELECT is(tap.shown(
@@ -91,3 +91,34 @@ SELECT is(tap.shown(
         'progress: 1.0 s, 0.0 tps, lat 0.000 ms stddev 0.000, 0 failed')),
     'interval_tps|0',
     'a stall has no latency');
+
+SELECT is(tap.shown(
+    $$SELECT params->'rate' FROM benchlog_parse($1) WHERE scored$$,
+    tap.lines(
+        command,
+        'number of transactions actually processed: ' || done,
+        'number of transactions skipped: ' || skipped || ' (0.000%)',
+        format('rate limit schedule lag: avg %s (max %s) ms', lag, 2 * lag),
+        format('tps = %s (without initial connection time)', done / 60.0))),
+    expected, name)
+FROM (VALUES
+    ('', 60310, 0, 0.1, '1000', 'the rate of -R, from a count a little high'),
+    ('', 59420, 0, 0.1, '1000', 'or a little low'),
+    ('', 65900, 0, 0.1, '1100', 'a rate close by'),
+    ('', 8910, 0, 0.1, '150', 'a rate of two digits'),
+    ('', 40000, 20100, 0.1, '1000', 'skipped transactions were scheduled'),
+    ('', 30100, 0, 15000, '1000', 'a server that falls behind keeps its series'),
+    ('+ pgbench -c 4 --rate=1010 -T 60 db', 60310, 0, 0.1, '1010', 'an echoed command is exact')
+) AS t (command, done, skipped, lag, expected, name);
+
+SELECT is(tap.shown(
+    $$SELECT params->'latency_limit_ms', params->'partitions' FROM benchlog_parse($1) WHERE scored$$,
+    replace(:'rate', 'query mode', E'partitions: 16\nquery mode')),
+    '50.0|16',
+    'a latency limit and partitions');
+
+SELECT is(tap.shown(
+    $$SELECT metric FROM benchlog_parse($1)$$,
+    tap.lines('latency average: 0.000 ms', 'tps = 11.5 (excluding connections establishing)')),
+    'tps',
+    'a latency of zero was not measured');

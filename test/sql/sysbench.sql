@@ -83,3 +83,44 @@ SELECT is(tap.shown(
     split_part(:'oltp', 'Latency (ms)', 1)),
     'false|ok / true|incomplete',
     'a summary that stops short');
+
+SELECT is(tap.shown(
+    $$SELECT params - '{threads,workload}'::text[] FROM benchlog_parse($1) WHERE scored$$,
+    tap.lines('+ sysbench /usr/share/sysbench/oltp_insert.lua --mysql-password=x --tables=4 --table_size=500 run')
+    || :'oltp' || :'oltp'
+    || tap.lines($$Inserting 900 records into 'sbtest2'$$, $$Inserting 900 records into 'sbtest1'$$)
+    || :'oltp' || :'oltp' || :'cpu'),
+    '{"script": "oltp_insert", "tables": 4, "table_size": 500} / {} / '
+    '{"tables": 2, "table_size": 900} / {"tables": 2, "table_size": 900} / {"max_prime": 10000}',
+    'a command holds for one run, and prepared tables for every OLTP run after them');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value, detail, scored FROM benchlog_parse($1)$$,
+    tap.lines(
+        'Running the test with following options:',
+        'Number of threads: 2',
+        'Time limit exceeded, exiting...',
+        'Test execution summary:',
+        '    total time:            4.0000s',
+        '    total number of events: 100',
+        '         avg:      0.0042s',
+        '         max:      1.5000s',
+        '         approx.  95 percentile:   0.0084s',
+        'Threads fairness:')),
+    'total_time|4|null|false / events_per_second|25|null|true / '
+    'latency|0.0042|{"max": 1.5}|false / p95_latency|0.0084|null|false',
+    'version 0.4 with a time limit, and latencies in seconds');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, params, value FROM benchlog_parse($1) WHERE scored$$,
+    tap.lines(
+        'Running the test with following options:',
+        'Number of threads: 2',
+        '16 files, 8Mb each',
+        'Periodic FSYNC enabled, calling fsync() each 50 requests.',
+        ' 1200.50 Requests/sec executed',
+        'Test execution summary:',
+        '    total time:            4.0000s',
+        'Threads fairness:')),
+    'fileio|{"files": 16, "fsync": 50, "threads": 2}|1200.5',
+    'the file test of version 0.4');

@@ -38,3 +38,8 @@ FROM (VALUES ('"inf"', 'Infinity', 'a bare Infinity is the same rate'),
 SELECT isnt((first_row(replace(:'log', ': 3000', ': 24000'))).params, (first_row(:'log')).params,
             'longer prompts are another experiment');
 SELECT tap.survives_rewriting(:'log');
+SELECT is(ARRAY(SELECT (first_row(replace(:'log', ': 3000', ': ' || 3 * length))).params ->> 'approx_input_len'
+                FROM unnest(ARRAY[800, 990, 1023, 1030, 1200, 1400]) AS length),
+          '{768,1024,1024,1024,1280,1280}', 'lengths a fifth apart are told apart');
+SELECT is(samples[1], 0.0041::float8, 'a raw time stays as printed')
+FROM benchlog_parse(replace(:'log', '0.125', '0.0041')) WHERE metric = 'median_ttft';

@@ -75,3 +75,14 @@ SELECT is(tap.shown(
         '==================================================')),
     'mean_e2el|{"backend": "sglang", "num_prompts": 8, "request_rate": 4, "max_concurrency": 16}',
     'SGLang, with its settings in the block');
+
+SELECT is(tap.shown(
+    $$SELECT status, params->'num_prompts' FROM benchlog_parse($1)$$,
+    tap.lines(
+        '============ Serving Benchmark Result ============',
+        'Successful requests: ' || 1000 - failed,
+        'Failed requests: ' || failed,
+        'Mean TTFT (ms): 5.00',
+        '==================================================')),
+    expected, failed || ' failed requests in 1000')
+FROM (VALUES (10, 'ok|1000'), (11, 'failed|1000')) AS t (failed, expected);

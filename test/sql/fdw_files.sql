@@ -46,6 +46,23 @@ IMPORT FOREIGN SCHEMA benchlog LIMIT TO (q_gpu_perf) FROM SERVER logs INTO publi
     OPTIONS (path :'quoted', prefix 'q_');
 SELECT is((SELECT count(*) FROM q_gpu_perf), 100::bigint, 'a path is quoted');
 
+-- A user's own format
+\set own :dir/own
+SELECT FROM benchlog_define_format('loadtest', ARRAY['^round (?<step>\d+): (?<rate>\S+) req/s'],
+    '{"rate": {"unit": "req/s", "better": "higher"}}');
+SELECT count(write_file(:'own' || '/' || i || '.log', lines('round 1: ' || i || ' req/s'))) FROM generate_series(1, 4) i;
+IMPORT FOREIGN SCHEMA benchlog LIMIT TO (loadtest) FROM SERVER logs INTO public OPTIONS (path :'own');
+CALL favour_parallel_plans();
+SET parallel_leader_participation = off;
+SELECT is((SELECT sum(value) FROM loadtest), 10::float8, 'a user''s format gives measurements');
+SELECT is(plan_figure('SELECT sum(value) FROM loadtest', 'Workers Launched'), 2.0, 'in workers too');
+RESET ALL;
+SET client_min_messages = error;
+SET check_function_bodies = off;
+SELECT lives_ok(format($$CREATE FOREIGN TABLE early () SERVER logs OPTIONS (path %L, format 'later')$$, :'own'),
+    'a restore may create a table before its format');
+RESET check_function_bodies;
+
 -- Paths and encodings
 SELECT FROM write_file(:'dir' || '/gbk.log', convert_to(lines('具体型号为：显卡一') || gpu_log(1), 'GBK'));
 \set gbk :dir/gbk.log

@@ -27,33 +27,72 @@
 #define COST_PER_LISTING 20
 #define COST_PER_OPENING 200
 
-/* Sets the number of files and the size of their text. It opens none, and raises no error. */
-static void
-MeasureFiles(TablePlan *plan)
+/* What a path held when a query was planned. */
+typedef struct Measure
 {
+	const PlannerGlobal *query;
+	const char *path;
+	double files;
+	double bytes; /* of text */
+	MemoryContextCallback cleanup;
+} Measure;
+
+static const Measure *last_measure;
+
+/* It opens no file, and raises no error. */
+static Measure *
+MeasureFiles(const char *path)
+{
+	Measure *measure = palloc0(sizeof(Measure));
 	MemoryContext listing =
 		AllocSetContextCreate(CurrentMemoryContext, "benchlog listing", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(listing);
-	List *files = ListLogFiles(plan->table->options.path, true);
+	List *files = ListLogFiles(path, true);
 	ListCell *cell;
 
-	plan->files = list_length(files);
+	measure->path = path;
+	measure->files = list_length(files);
 	foreach(cell, files)
 	{
 		const LogFile *file = lfirst(cell);
-		Slice path = SliceOf(file->path);
-		bool is_compressed = WithoutCompressionSuffix(path).len < path.len;
+		Slice name = SliceOf(file->path);
+		bool is_compressed = WithoutCompressionSuffix(name).len < name.len;
 
-		plan->bytes += (double) file->size * (is_compressed ? COMPRESSION_RATIO : 1);
+		measure->bytes += (double) file->size * (is_compressed ? COMPRESSION_RATIO : 1);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(listing);
+	return measure;
+}
+
+static void
+ForgetMeasure(void *measure)
+{
+	if (last_measure == measure)
+		last_measure = NULL;
+}
+
+/* One query may size a path often: min and max alone make the planner do it three times. */
+static const Measure *
+MeasureFilesOnce(const PlannerGlobal *query, const char *path)
+{
+	if (last_measure == NULL || last_measure->query != query ||
+		strcmp(last_measure->path, path) != 0)
+	{
+		Measure *measure = MeasureFiles(path);
+
+		measure->query = query;
+		measure->cleanup = (MemoryContextCallback){.func = ForgetMeasure, .arg = measure};
+		MemoryContextRegisterResetCallback(CurrentMemoryContext, &measure->cleanup);
+		last_measure = measure;
+	}
+	return last_measure;
 }
 
 static double
-PagesOf(const TablePlan *plan)
+PagesOf(double bytes)
 {
-	return Min(Max(ceil(plan->bytes / BLCKSZ), 1), PG_INT32_MAX);
+	return Min(Max(ceil(bytes / BLCKSZ), 1), PG_INT32_MAX);
 }
 
 static double
@@ -76,19 +115,20 @@ EstimateTable(PlannerInfo *root, RelOptInfo *rel, TablePlan *plan)
 {
 	double share = Max(clauselist_selectivity(root, plan->file_conditions, 0, JOIN_INNER, NULL),
 					   LEAST_SHARE_OF_FILES);
+	const Measure *measure = MeasureFilesOnce(root->glob, plan->table->options.path);
 
-	MeasureFiles(plan);
+	plan->files = measure->files;
 	if (plan->table->options.rows == FILE_ROWS)
 		rel->tuples = plan->files;
 	else if (rel->tuples > 0 && rel->pages > 0)
-		rel->tuples *= PagesOf(plan) / rel->pages;
+		rel->tuples *= PagesOf(measure->bytes) / rel->pages;
 	else
-		rel->tuples = plan->bytes / GuessBytesPerRow(plan->table->parsed->format);
+		rel->tuples = measure->bytes / GuessBytesPerRow(plan->table->parsed->format);
 	rel->tuples = clamp_row_est(rel->tuples);
 	rel->rows = clamp_row_est(
 		rel->tuples * clauselist_selectivity(root, rel->baserestrictinfo, 0, JOIN_INNER, NULL));
 
-	plan->bytes *= share;
+	plan->bytes = measure->bytes * share;
 	plan->rows = rel->tuples * share;
 }
 
@@ -100,7 +140,7 @@ PlanWorkers(RelOptInfo *rel)
 
 	if (!rel->consider_parallel || !bms_is_empty(rel->lateral_relids) || plan->files < 2)
 		return 0;
-	return compute_parallel_worker(rel, PagesOf(plan) + plan->files, -1,
+	return compute_parallel_worker(rel, PagesOf(plan->bytes) + plan->files, -1,
 								   (int) Min(max_parallel_workers_per_gather, plan->files));
 }
 
@@ -175,10 +215,9 @@ SampleRows(Relation relation, int level, HeapTuple *sample, int wanted, double *
 static bool
 AnalyzeTable(Relation relation, AcquireSampleRowsFunc *sampler, BlockNumber *pages)
 {
-	TablePlan plan = {.table = OpenLogTable(RelationGetRelid(relation))};
+	const LogTable *table = OpenLogTable(RelationGetRelid(relation));
 
-	MeasureFiles(&plan);
-	*pages = (BlockNumber) PagesOf(&plan);
+	*pages = (BlockNumber) PagesOf(MeasureFiles(table->options.path)->bytes);
 	*sampler = SampleRows;
 	return true;
 }

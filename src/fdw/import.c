@@ -116,12 +116,28 @@ WasImported(const Import *import, const char *name, List *options)
 	return true;
 }
 
+static bool
+IsOffered(const Import *import, const char *name)
+{
+	ListCell *cell;
+
+	foreach(cell, import->names)
+	{
+		if (strcmp(lfirst(cell), name) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void
 OfferTable(Import *import, const char *base_name, List *own_options)
 {
 	char *name = psprintf("%s%s", import->prefix, base_name);
 	List *options = list_concat_copy(import->options, own_options);
 
+	/* A user's format may be called "files" or "measurements". */
+	while (IsOffered(import, name))
+		name = psprintf("%s_", name);
 	import->names = lappend(import->names, name);
 	if (!IsImportableForeignTable(name, import->statement))
 		return;
@@ -139,21 +155,15 @@ OfferTable(Import *import, const char *base_name, List *own_options)
 
 /* The server would pass over a misspelt name in silence. */
 static void
-CheckLimitTo(const Import *import)
+CheckListedNames(const Import *import)
 {
 	ListCell *cell;
 
-	if (import->statement->list_type != FDW_IMPORT_SCHEMA_LIMIT_TO)
-		return;
 	foreach(cell, import->statement->table_list)
 	{
 		const char *name = lfirst_node(RangeVar, cell)->relname;
-		bool is_offered = false;
-		ListCell *offered;
 
-		foreach(offered, import->names)
-			is_offered |= strcmp(lfirst(offered), name) == 0;
-		if (!is_offered)
+		if (!IsOffered(import, name))
 			ereport(ERROR, (errcode(ERRCODE_FDW_TABLE_NOT_FOUND),
 							errmsg("there is no table \"%s\" to import", name),
 							errhint("The tables are: %s.", JoinNames(import->names))));
@@ -203,7 +213,7 @@ ImportSchema(ImportForeignSchemaStmt *statement, Oid server)
 
 		OfferTable(&import, name, list_make2(Option("format", name), Option("detect", "true")));
 	}
-	CheckLimitTo(&import);
+	CheckListedNames(&import);
 	return import.commands;
 }
 

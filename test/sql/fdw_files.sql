@@ -62,6 +62,13 @@ SET check_function_bodies = off;
 SELECT lives_ok(format($$CREATE FOREIGN TABLE early () SERVER logs OPTIONS (path %L, format 'later')$$, :'own'),
     'a restore may create a table before its format');
 RESET check_function_bodies;
+SELECT FROM benchlog_define_format('files', ARRAY['^copied (?<copied>\d+) files'], '{"copied": {"unit": "files"}}');
+SELECT FROM write_file(:'own' || '/copy.log', lines('copied 7 files'));
+IMPORT FOREIGN SCHEMA benchlog FROM SERVER logs INTO public OPTIONS (path :'own', prefix 'own_');
+SELECT results_eq('SELECT (SELECT count(*) FROM own_files), value FROM own_files_', 'VALUES (5::bigint, 7::float8)',
+    'a format may have the name of another table');
+SELECT throws_ok(format('IMPORT FOREIGN SCHEMA benchlog EXCEPT (fils) FROM SERVER logs INTO tap OPTIONS (path %L)',
+    :'own'), 'HV00R', NULL, 'a misspelt name in EXCEPT is refused');
 
 -- Paths and encodings
 SELECT FROM write_file(:'dir' || '/gbk.log', convert_to(lines('具体型号为：显卡一') || gpu_log(1), 'GBK'));

@@ -52,6 +52,10 @@ is "$(sql "SELECT count(*) FROM benchlog_measurements")" 24 "the others are load
 is "$(sql "SELECT testbed, branch, points, \"time\" < now() - interval '2 days' FROM benchlog_timeseries
 	WHERE source_file LIKE 'rig2:%/old.log' AND metric = 'seconds'")" "rig2|main|2|t" \
 	"with their labels, steps and times"
+columns='line, format, run_in_file, benchmark, params, metric, value, unit, better, step, samples, detail, status'
+is "$(sql "SELECT source_file, $columns FROM benchlog_measurements" | sort)" \
+	"$(sql "SELECT host || ':' || source_file, $columns FROM fleet WHERE host <> 'rig3'" | sort)" \
+	"and every column in its place"
 run 5 -v host=rig1
 is "$(sql "SELECT count(*) FROM benchlog_measurements")" 24 "loading again adds nothing"
 

@@ -9,6 +9,11 @@ CREATE FOREIGN TABLE part_a PARTITION OF parts FOR VALUES IN ('old', 'big')
     SERVER logs OPTIONS (format 'gpu_perf', path :'rack_a');
 CREATE TABLE part_rest PARTITION OF parts DEFAULT;
 INSERT INTO parts VALUES ('stored', 'net1', 2);
+\set moved :gpu/testbed=lab
+CREATE FOREIGN TABLE part_turned (seconds float8, gone int, model text, gpu_id text)
+    SERVER logs OPTIONS (format 'gpu_perf', path :'moved');
+ALTER FOREIGN TABLE part_turned DROP COLUMN gone;
+ALTER TABLE parts ATTACH PARTITION part_turned FOR VALUES IN ('moved');
 CREATE FOREIGN TABLE elder (gpu_id text) SERVER logs OPTIONS (format 'gpu_perf', path :'rack_a');
 CREATE TABLE heir () INHERITS (elder);
 INSERT INTO heir VALUES ('stored');
@@ -55,11 +60,28 @@ INSERT INTO cases SELECT true, unnest(ARRAY[
      WHERE labels->>''testbed'' <> ''old'' GROUP BY 1, 2, 3',
     'SELECT n, (SELECT sum(line + n) FROM gpu_perf WHERE iteration < n) FROM generate_series(1, 3) n',
     'SELECT model, rank() OVER (ORDER BY sum(line)) FROM gpu_perf GROUP BY 1 ORDER BY 2 LIMIT 2',
+    'SELECT n, g.* FROM generate_series(0, 3) n LEFT JOIN LATERAL (SELECT model, count(*) FILTER (WHERE line % 4 = n)
+     FROM gpu_perf WHERE length(gpu_id) > n + 2 GROUP BY 1 HAVING min(iteration) < n + 1) g ON true',
+    'SELECT n, (SELECT sum(line) FROM gpu_perf GROUP BY iteration + n HAVING iteration + n = 9)
+     FROM generate_series(1, 3) n',
+    'SELECT n FROM generate_series(1, 3) n
+     WHERE EXISTS (SELECT FROM gpu_perf WHERE line > n GROUP BY iteration HAVING count(*) > n * 10)',
+    'SELECT count(*), sum(line + (random() * 0)::int) FROM gpu_perf WHERE random() < 2 AND line > 5',
+    'SELECT 1 FROM gpu_perf GROUP BY 1 + 0',
+    'SELECT count(*) FROM gpu_perf WHERE seconds < 0 GROUP BY current_date',
+    'SELECT count(*) FROM gpu_perf WHERE seconds < 0 HAVING count(*) = 0',
+    'SELECT DISTINCT count(*) FROM gpu_perf GROUP BY model, nullif(precision, ''fp16'')',
+    'SELECT model, max(line) FROM gpu_perf GROUP BY 1 HAVING max(line) > (SELECT max(line) FROM expected)',
+    'SELECT avg(line) a, stddev(line) b, sum(seconds::numeric) c, avg(seconds::numeric) d, sum(seconds::real) e
+     FROM gpu_perf',
+    'SELECT count(*), min(model), sum(seconds) FROM parts WHERE seconds > 0.5',
     'SELECT gpu_id, avg(seconds) FROM parts GROUP BY 1 HAVING count(*) <> 300',
     'SELECT model, avg(seconds) FROM parts GROUP BY 1']);
 INSERT INTO cases SELECT false, unnest(ARRAY[
     'SELECT count(DISTINCT model) FROM gpu_perf',
     'SELECT count(*), bool_and(train) FROM gpu_perf',
+    'SELECT sum(seconds ORDER BY line) FROM gpu_perf',
+    'SELECT count(*) FROM gpu_perf WHERE seconds < 0 GROUP BY GROUPING SETS ((), (), model)',
     'SELECT model, grouping(model), count(*) FROM gpu_perf GROUP BY ROLLUP (model)',
     'SELECT model, grouping(model), count(*) FROM gpu_perf GROUP BY model',
     'SELECT format, count(*), sum(file_size) a, sum(measurements) b FROM files GROUP BY 1',
@@ -84,6 +106,39 @@ END $$;
 
 SELECT same_answers('alone');
 SELECT throws_ok('SELECT sum(seconds * 1e308) FROM gpu_perf', '22003', NULL, 'a sum overflows as usual');
+
+CREATE SEQUENCE calls;
+SELECT is((SELECT count(*) FROM gpu_perf WHERE nextval('calls') % 2 = 0), 2700::bigint,
+    'a volatile condition is tested once for each row');
+
+CREATE FUNCTION rows_until_cancelled() RETURNS bigint LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM count(*) FROM gpu_perf WHERE nextval('calls') > 1 OR pg_cancel_backend(pg_backend_pid());
+    RETURN NULL;
+EXCEPTION WHEN query_canceled THEN
+    RETURN currval('calls');
+END $$;
+ALTER SEQUENCE calls RESTART;
+SELECT cmp_ok(rows_until_cancelled(), '<', 5400::bigint, 'a scan that aggregates can be cancelled midway');
+
+BEGIN;
+CREATE ROLE regress_counter;
+GRANT SELECT (model) ON gpu_perf TO regress_counter;
+GRANT SELECT ON parts TO regress_counter;
+ALTER TABLE parts ENABLE ROW LEVEL SECURITY;
+CREATE POLICY one_model ON parts USING (gpu_id <> 'big' AND model = 'net1');
+SET ROLE regress_counter;
+SELECT ok(is_pushed('SELECT count(model) FROM gpu_perf'), 'a granted column is enough');
+SELECT throws_ok(query, '42501', NULL, 'no other is: ' || query) FROM unnest(ARRAY[
+    'SELECT sum(seconds) FROM gpu_perf', 'SELECT count(*) FROM gpu_perf GROUP BY gpu_id',
+    'SELECT count(*) FILTER (WHERE train) FROM gpu_perf', 'SELECT count(*) FROM gpu_perf WHERE file_size > 0']) query;
+SELECT ok(is_pushed('SELECT count(*) FROM parts'), 'under row security');
+SELECT is((SELECT count(*) FROM parts), 201::bigint, 'only visible rows count');
+RESET ROLE;
+DROP OWNED BY regress_counter;
+DROP ROLE regress_counter;
+ALTER TABLE parts DISABLE ROW LEVEL SECURITY;
+COMMIT;
 
 SET work_mem = '64kB';
 SELECT same_answers('with little memory');

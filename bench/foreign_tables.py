@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lib.baselines import MEANS_BY_TEST, time_duckdb, time_duckdb_means, time_reference
-from lib.bench import Bench
+from lib.bench import Bench, Timing
 from lib.inputs import LONG_RUN, REAL_RUN, gpu_logs, size_of, torchbench_results
 from lib.report import Comparisons, megabytes
 from lib.session import literal
@@ -42,35 +42,48 @@ def make_csv_table(bench: Bench) -> None:
 
 
 def duckdb_grouped(folder: Path) -> dict[str, str]:
-    """Queries over the raw lines. Each iteration belongs to the last Namespace line of its file."""
-    lines = f"""read_csv({literal(folder / '*.txt')}, columns = {{line: 'VARCHAR'}}, delim = '\\0',
-                         quote = '', escape = '', header = false, auto_detect = false, filename = true)"""
-    rate = "split_part(line, ' ', 3)::DOUBLE"
+    """Queries over the raw files. Each iteration belongs to the last Namespace line before it.
+
+    Splitting whole files beats window functions and regular expressions.
+    Lists suit short runs, and rows suit long ones.
+    """
+    files = literal(folder / "*.txt")
     settings = """parse_filename(filename, true) AS gpu_id,
                   regexp_extract(line, 'model=''([^'']*)', 1) AS model,
                   regexp_extract(line, 'precision=''([^'']*)', 1) AS precision"""
-    numbered = f"WITH lines AS MATERIALIZED (SELECT row_number() OVER () AS n, * FROM {lines}) "
+    runs = f"""(SELECT filename, string_split(run, E'\\nIteration ') AS parts
+                FROM (SELECT filename, unnest(string_split(content, 'Namespace(')[2:]) AS run
+                      FROM read_text({files})))"""
+    rate = "split_part(step, ' ', 2)::DOUBLE"
+    merged = f"SELECT {settings}, sum(n), sum(total) / sum(n) FROM ({{}}) GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"
     return {
-        "ASOF join": numbered + GROUPED.format(f"""
-            (SELECT n, filename, {rate} AS images_per_second FROM lines WHERE line ^@ 'Iteration ') AS i
+        "DuckDB, ASOF join": f"""
+            WITH lines AS MATERIALIZED (SELECT row_number() OVER () AS n, * FROM read_csv({files},
+                columns = {{line: 'VARCHAR'}}, delim = '\\0', quote = '', escape = '', header = false,
+                auto_detect = false, filename = true)) """ + GROUPED.format(f"""
+            (SELECT n, filename, split_part(line, ' ', 3)::DOUBLE AS images_per_second
+             FROM lines WHERE line ^@ 'Iteration ') AS i
             ASOF JOIN (SELECT n, filename, {settings} FROM lines WHERE line ^@ 'Namespace(') AS r
             ON i.filename = r.filename AND i.n > r.n"""),
-        "split at Namespace": f"""
-            SELECT gpu_id, model, precision, sum(len(rates)), sum(list_sum(rates)) / sum(len(rates))
-            FROM (SELECT {settings}, regexp_extract_all(line, ', ([0-9.]+) images/s', 1)::DOUBLE[] AS rates
-                  FROM (SELECT filename, unnest(string_split(content, 'Namespace(')[2:]) AS line
-                        FROM read_text({literal(folder / '*.txt')})))
-            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
-        "running last value": f"""
-            SELECT {settings}, sum(n), sum(total) / sum(n)
-            FROM (SELECT filename, run AS line, count(rate) AS n, sum(rate) AS total
-                  FROM (SELECT filename, CASE WHEN line ^@ 'Iteration ' THEN {rate} END AS rate,
-                               last_value(CASE WHEN line ^@ 'Namespace(' THEN line END IGNORE NULLS)
-                                   OVER (ROWS UNBOUNDED PRECEDING) AS run
-                        FROM {lines})
-                  WHERE rate IS NOT NULL GROUP BY 1, 2)
-            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3""",
+        "DuckDB, split into lists": merged.format(f"""
+            SELECT filename, parts[1] AS line, sum(len(parts) - 1) AS n,
+                sum(list_sum([{rate} FOR step IN parts[2:]])) AS total
+            FROM {runs} GROUP BY 1, 2"""),
+        "DuckDB, split into rows": merged.format(f"""
+            SELECT filename, line, count(*) AS n, sum({rate}) AS total
+            FROM (SELECT filename, parts[1] AS line, unnest(parts[2:]) AS step FROM {runs}) GROUP BY 1, 2"""),
     }
+
+
+def add_rivals(table: Comparisons, work: str, ours: Timing, rivals: dict[str, Timing | None],
+               *targets: float) -> None:
+    """Every answer is compared, but only the fastest rival is judged, once for each target."""
+    times = {name: timing.seconds if timing else 0 for name, timing in rivals.items()}
+    *slower, fastest = sorted(times, key=lambda name: -times[name])
+    for name in slower:
+        table.add(work, ours, name, rivals[name])
+    for target in targets:
+        table.add(work, ours, fastest, rivals[fastest], target)
 
 
 def compare_large_files(bench: Bench, run_length: int) -> None:
@@ -88,8 +101,8 @@ def compare_large_files(bench: Bench, run_length: int) -> None:
         table.add("LIMIT 1", bench.time("SELECT * FROM gpu_perf LIMIT 1"))
 
         grouped = bench.time(GROUPED.format("gpu_perf"))
-        for name, query in duckdb_grouped(folder).items():
-            table.add("by GPU, model and precision", grouped, f"DuckDB, {name}", time_duckdb(bench, query), 3)
+        rivals = {name: time_duckdb(bench, query) for name, query in duckdb_grouped(folder).items()}
+        add_rivals(table, "by GPU, model and precision", grouped, rivals, 1.5, 3)
         table.add("by GPU, model and precision", grouped, "without pushdown",
                   bench.time(GROUPED.format("gpu_perf"), before=NO_PUSHDOWN))
         # Last, since its plan loads the JIT compiler, which would count in our peak memory.
@@ -117,8 +130,7 @@ def compare_torchbench(bench: Bench) -> None:
     ours = bench.time(MEANS_BY_TEST.format("torchbench"))
 
     with Comparisons(bench, f"TorchBench results, {megabytes(size_of(folder))}") as table:
-        for baseline, theirs in time_duckdb_means(bench, folder).items():
-            table.add("means by test", ours, baseline, theirs, 3)
+        add_rivals(table, "means by test", ours, time_duckdb_means(bench, folder), 3)
 
 
 def run(bench: Bench) -> None:

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Runs the dashboards' queries on the example history.
+# shellcheck source=test/tap.sh
+source "$ROOT/test/tap.sh"
+install_packages python3 python3-yaml
+
+examples/make-history "$TEST_DIR"
+quietly benchlog push "$TEST_DIR"
+PYTHONPATH=bench /usr/bin/python3 test/grafana/queries.py

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Checks the dashboards against the types that Grafana publishes.
+# shellcheck source=test/tap.sh
+source "$ROOT/test/tap.sh"
+command -v npm >/dev/null || install_packages npm
+
+cd test/grafana
+quietly npm ci --ignore-scripts --no-audit --prefer-offline
+
+sql "SELECT benchlog_grafana_unit(unit) FROM unnest('{NULL,s,B,B/s,W,J,%,FLOP/s,ops/s,tokens/s}'::text[]) AS unit" |
+	xargs node schema.js

@@ -17,6 +17,7 @@ CREATE TABLE benchlog_decision (
     "time" timestamptz,
     run_id bigint,
     size float8 NOT NULL,
+    provisional boolean NOT NULL,
     status text NOT NULL CHECK (status IN ('accepted', 'muted')),
     note text,
     decided_by text NOT NULL DEFAULT current_user,
@@ -71,14 +72,17 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_set_min_size IS 'sets the smallest relative change that matters; NULL removes the setting';
 
--- A change that has grown to twice its size is no longer the one that was decided on.
+-- A change that has grown to twice its size is no longer the one that was decided on. Nor is one
+-- that starts after a provisional change has turned out to be a spike.
 CREATE FUNCTION benchlog_decisions_on(change benchlog_change) RETURNS SETOF benchlog_decision LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM benchlog_decision
+    SELECT * FROM benchlog_decision AS decision
     WHERE (series_id, branch) = (change.series_id, change.branch)
         AND ("time", run_id) BETWEEN (change.near_from, change.near_from_run_id)
             AND (change.near_to, change.near_to_run_id)
-        AND sign(size) = sign(change.size) AND abs(change.size) / 2 <= abs(size);
+        AND sign(size) = sign(change.size) AND abs(change.size) / 2 <= abs(size)
+        AND (NOT provisional OR (decision."time", decision.run_id)
+            > (SELECT "time", run_id FROM benchlog_run WHERE run_id = change.run_id_before));
 END;
 COMMENT ON FUNCTION benchlog_decisions_on IS 'internal: the decisions that apply to a change';
 
@@ -105,7 +109,8 @@ BEGIN
             SELECT "time", run_id FROM @extschema@.benchlog_decisions_on(change)
             UNION ALL SELECT change."time", change.run_id);
         INSERT INTO @extschema@.benchlog_decision
-        SELECT change.series_id, change.branch, change."time", change.run_id, change.size, new_status, new_note
+        SELECT change.series_id, change.branch, change."time", change.run_id, change.size, change.provisional,
+            new_status, new_note
         WHERE new_status IS NOT NULL;
         decided := decided + 1;
     END LOOP;

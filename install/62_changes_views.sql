@@ -12,7 +12,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_also_changed IS 'internal: the context and labels that differ, as {"key": [old, new]}';
 
--- A regression is fixed once a later level has made up most of it, and what is left is too small to matter.
+-- A regression is fixed once a confirmed level has made up most of it, and what is left is too small to matter.
 CREATE VIEW benchlog_changes AS
 SELECT change.change_id, change."time", change.series_id, series.suite, series.testbed, change.branch,
     series.format, series.benchmark, series.params, series.metric, nullif(series.unit, '') AS unit, series.better,
@@ -40,7 +40,7 @@ FROM benchlog_change AS change
         SELECT later."time" FROM benchlog_change AS later
         WHERE change.direction = 'regression' AND abs(change.size) >= min_size
             AND (later.series_id, later.branch) = (change.series_id, change.branch)
-            AND (later."time", later.run_id) > (change."time", change.run_id)
+            AND (later."time", later.run_id) > (change."time", change.run_id) AND NOT later.provisional
             AND sign(change.size) * (later.level_after / 2 - change.level_before / 2) <= least(
                 abs(change.level_after / 4 - change.level_before / 4),
                 greatest(abs(change.level_after / 20 - change.level_before / 20),

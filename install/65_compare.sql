@@ -7,16 +7,18 @@ COMMENT ON FUNCTION benchlog_values_by_run IS 'internal: a value per run, oldest
 
 CREATE TYPE benchlog_outcome AS (
     baseline_runs integer, contender_runs integer, baseline float8, contender float8,
-    change float8, low float8, high float8, p_value float8, noise_from text, trials integer, spike_p_values float8[]
+    change float8, low float8, high float8, p_value float8, normal_p_value float8,
+    noise_from text, few_runs boolean, trials integer, spike_p_values float8[]
 );
 COMMENT ON TYPE benchlog_outcome IS 'internal: how one series compares, regardless of the others';
 
 CREATE FUNCTION benchlog_contest(baseline float8[], contender float8[], history float8[],
-                                 baseline_repeats float8[], contender_repeats float8[], exact boolean, min_size float8)
+                                 baseline_repeats float8[], contender_repeats float8[],
+                                 one_commit boolean, exact boolean, min_size float8)
 RETURNS benchlog_outcome AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 1000;
 COMMENT ON FUNCTION benchlog_contest IS 'internal: compares the two sides of one series';
 
--- Either the given commit or the stored one may be the abbreviation.
+-- Either the given commit or the stored one may be the abbreviation. Revision numbers have none.
 CREATE FUNCTION benchlog_resolve_side(labels jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -31,10 +33,11 @@ BEGIN
     commits := ARRAY(
         SELECT commit FROM (SELECT DISTINCT part.labels ->> 'commit' AS commit
                             FROM @extschema@.benchlog_part AS part WHERE run_id IS NOT NULL OFFSET 0) AS stored
-        WHERE starts_with(lower(commit), lower(given)) OR (length(commit) >= 7 AND starts_with(lower(given), lower(commit)))
+        WHERE (commit = given OR commit || given !~ '^\d+$') AND (starts_with(lower(commit), lower(given))
+            OR (length(commit) >= 7 AND starts_with(lower(given), lower(commit))))
         ORDER BY length(commit) DESC, commit);
-    -- A short name, or a number, that is stored as it stands is no abbreviation.
-    IF commits = '{}' OR (given = ANY (commits) AND (length(given) < 7 OR given ~ '^\d+$')) THEN
+    -- A short name that is stored as it stands is no abbreviation.
+    IF commits = '{}' OR (given = ANY (commits) AND length(given) < 7) THEN
         RETURN labels;
     END IF;
     IF EXISTS (SELECT FROM unnest(commits) AS commit WHERE NOT starts_with(lower(commits[1]), lower(commit))) THEN
@@ -69,9 +72,19 @@ CREATE FUNCTION benchlog_runs_of(part_ids bigint[]) RETURNS bigint[] LANGUAGE sq
 RETURN ARRAY(SELECT DISTINCT run_id FROM benchlog_part WHERE part_id = ANY (part_ids));
 COMMENT ON FUNCTION benchlog_runs_of IS 'internal: the runs of these parts';
 
+CREATE FUNCTION benchlog_moment_labels() RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '{commit,run,run_id,time}'::text[];
+COMMENT ON FUNCTION benchlog_moment_labels IS 'internal: the labels that name a point in history';
+
+-- Labels that name a whole history mean its main branch, which is the one with the most runs.
 CREATE FUNCTION benchlog_nearest_parts(wanted jsonb, near timestamptz, without_runs bigint[]) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
+    IF NOT wanted ?| (@extschema@.benchlog_moment_labels() || '{branch}') THEN
+        wanted := wanted || jsonb_build_object('branch', (
+            SELECT branch FROM @extschema@.benchlog_matching_parts(wanted) WHERE run_id <> ALL (without_runs)
+            GROUP BY branch ORDER BY count(DISTINCT run_id) DESC, min("time"), branch LIMIT 1));
+    END IF;
     RETURN ARRAY(
         SELECT unnest(part_ids) FROM (
             SELECT array_agg(part_id) AS part_ids FROM @extschema@.benchlog_matching_parts(wanted)
@@ -108,7 +121,7 @@ CREATE FUNCTION benchlog_compare_testbed(baseline jsonb, contender jsonb, differ
 RETURNS TABLE (series benchlog_series, baseline_series_id integer, min_size float8, outcome benchlog_outcome)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    moments constant text[] := '{commit,run,run_id,time}';
+    moments constant text[] := @extschema@.benchlog_moment_labels();
     taken bigint[] := '{}';
     new_parts bigint[] := @extschema@.benchlog_nearest_parts(contender, NULL, '{}');
     old_parts bigint[];
@@ -117,7 +130,7 @@ DECLARE
     last_old_parts bigint[];
     last_new_parts bigint[];
 BEGIN
-    IF differing = '{}' THEN
+    IF differing = '{}' AND baseline <> contender THEN
         taken := ARRAY(SELECT DISTINCT run_id FROM @extschema@.benchlog_matching_parts(contender));
     END IF;
     old_parts := @extschema@.benchlog_nearest_parts(baseline, NULL, taken);
@@ -170,9 +183,16 @@ BEGIN
         WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed') AND (runs <> '{}' OR (
             SELECT true FROM @extschema@.benchlog_result WHERE series_id = s.series_id AND part_id = ANY (last_new_parts)
             LIMIT 1))
+    ), swept AS (
+        -- A label such as batch=32 may be a parameter too, which then must not keep the sides apart.
+        SELECT ARRAY(
+            SELECT key FROM unnest(differing) AS key WHERE NOT EXISTS (
+                SELECT FROM sides
+                WHERE params ->> key IS DISTINCT FROM CASE WHEN is_new THEN contender ELSE baseline END ->> key)
+        ) AS keys
     ), named AS (
         SELECT sides.*, dense_rank() OVER (ORDER BY (s).format, (s).metric, (s).unit,
-            CASE WHEN 'benchmark' <> ALL (differing) THEN benchmark END, params - differing) AS pair
+            CASE WHEN 'benchmark' <> ALL (differing) THEN benchmark END, params - (SELECT keys FROM swept)) AS pair
         FROM sides
     ), paired AS (
         SELECT s, is_new, expected, runs, history,
@@ -190,14 +210,14 @@ BEGIN
     SELECT s, old_id, size.min_size, CASE
         WHEN old_runs IS NULL OR new_runs IS NULL THEN (
             SELECT (coalesce(was.points, 0), coalesce(now.points, 0), was.level, now.level,
-                    NULL, NULL, NULL, NULL, NULL, NULL, NULL)::@extschema@.benchlog_outcome
+                    NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)::@extschema@.benchlog_outcome
             FROM @extschema@.benchlog_noise(old_runs) AS was, @extschema@.benchlog_noise(new_runs) AS now)
         ELSE @extschema@.benchlog_contest(old_runs, new_runs, history,
             CASE WHEN cardinality(coalesce(history, old_runs)) < 10
                 THEN @extschema@.benchlog_repeats(old_id, last_old_parts) END,
             CASE WHEN cardinality(coalesce(history, old_runs)) < 10
                 THEN @extschema@.benchlog_repeats((s).series_id, last_new_parts) END,
-            @extschema@.benchlog_looks_exact((s).format, (s).metric, (s).unit), size.min_size) END
+            contender ?| moments, @extschema@.benchlog_looks_exact((s).format, (s).metric, (s).unit), size.min_size) END
     FROM pairs, @extschema@.benchlog_min_size_of((s).suite, (s).benchmark, (s).metric, given_size) AS size;
 END $$;
 COMMENT ON FUNCTION benchlog_compare_testbed IS 'internal: pairs and compares the series of one suite and testbed';
@@ -240,8 +260,9 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION benchlog_compare_series IS 'internal: checks the arguments, and compares each series on its own';
 
--- One run may be a spike, so its p-value is at least the share of past runs, in all the series
--- compared, that would have looked as significant. Benjamini and Hochberg's procedure follows.
+-- A few runs may be spikes, so their p-value is at least the share of past runs, in all the series
+-- compared, that would have looked as significant. Where many past runs show that share to be tiny,
+-- they stand in for the test's guess at heavy tails. Benjamini and Hochberg's procedure follows.
 CREATE FUNCTION benchlog_compare(baseline jsonb, contender jsonb, min_size float8 DEFAULT NULL,
                                  false_discovery_rate float8 DEFAULT 0.05)
 RETURNS TABLE (
@@ -256,26 +277,23 @@ BEGIN ATOMIC
             abs((outcome).change) >= c.min_size * (1 - 1e-9) AND (outcome).change <> 0 AS is_large
         FROM benchlog_compare_series(baseline, contender, min_size, false_discovery_rate) AS c
     ), among_spikes AS (
-        SELECT c, count(*) FILTER (WHERE is_spike) OVER (ORDER BY p)::float8
-            / (SELECT nullif(sum(trials), 0) FROM compared) AS spike_share, is_spike
+        SELECT c, is_spike, count(*) FILTER (WHERE is_spike) OVER (ORDER BY p) AS spikes,
+            (SELECT sum(trials) + 1 FROM compared)::float8 AS all_trials
         FROM (SELECT c, p_value AS p, false AS is_spike FROM compared AS c
               UNION ALL
               SELECT NULL, unnest(spike_p_values), true FROM compared) AS entries
     ), adjusted AS (
-        SELECT (c).*, CASE WHEN (c).trials > 0 THEN greatest((c).p_value, spike_share) ELSE (c).p_value END AS p
+        SELECT (c).*, CASE WHEN (c).few_runs AND (c).trials > 0
+            THEN greatest(spikes / all_trials, least((c).p_value, greatest((c).normal_p_value, (spikes + 1) / all_trials)))
+            ELSE (c).p_value END AS p
         FROM among_spikes WHERE NOT is_spike
     ), ranked AS (
         SELECT adjusted.*,
-            false_discovery_rate * count(*) OVER (PARTITION BY is_large ORDER BY p)
-                / nullif(count(p) OVER (), 0) AS bar,
-            false_discovery_rate * count(*) OVER (PARTITION BY is_large ORDER BY p_value)
-                / nullif(count(p) OVER (), 0) AS bar_but_for_spikes
+            false_discovery_rate * count(*) OVER (PARTITION BY is_large ORDER BY p) / nullif(count(p) OVER (), 0) AS bar
         FROM adjusted
     ), judged AS (
         SELECT ranked.*,
-            coalesce(is_large AND p <= max(p) FILTER (WHERE is_large AND p <= bar) OVER (), false) AS significant,
-            is_large AND p_value <= max(p_value) FILTER (WHERE is_large AND p_value <= bar_but_for_spikes) OVER ()
-                AS may_be_spike
+            coalesce(is_large AND p <= max(p) FILTER (WHERE is_large AND p <= bar) OVER (), false) AS significant
         FROM ranked
     )
     SELECT (series).series_id, (series).suite, (series).testbed, (series).format, (series).benchmark,
@@ -286,7 +304,7 @@ BEGIN ATOMIC
         SELECT CASE WHEN contender_runs = 0 THEN 'missing'
             WHEN baseline_runs = 0 THEN 'new'
             WHEN significant THEN replace(benchlog_direction(change, (series).better), 'shift', 'unchanged')
-            WHEN p IS NULL OR may_be_spike THEN 'too few samples'
+            WHEN p IS NULL OR low > judged.min_size OR high < -judged.min_size THEN 'too few samples'
             ELSE 'unchanged' END AS verdict
     ) AS named
     ORDER BY array_position('{regression,missing,improvement,too few samples,new}', verdict),

@@ -166,7 +166,8 @@ benchlog_difference(PG_FUNCTION_ARGS)
 
 	if (a.n == 0 || b.n == 0)
 		PG_RETURN_NULL();
-	return DifferenceRow(fcinfo, CompareSamples(a.values, a.n, b.values, b.n, noise, degrees));
+	return DifferenceRow(
+		fcinfo, CompareSamples(a.values, a.n, b.values, b.n, (KnownNoise){noise, degrees, 0}));
 }
 
 /* Reads an argument as a sample. */
@@ -196,7 +197,9 @@ OutcomeRow(FunctionCallInfo fcinfo, Outcome outcome)
 			Float8GetDatum(outcome.difference.low),
 			Float8GetDatum(outcome.difference.high),
 			Float8GetDatum(outcome.difference.p_value),
+			Float8GetDatum(outcome.difference.normal_p_value),
 			CStringGetTextDatum(outcome.noise_from),
+			BoolGetDatum(outcome.few_runs),
 			Int32GetDatum(outcome.trials),
 			PointerGetDatum(construct_array(spikes, outcome.spike_count, FLOAT8OID, sizeof(float8),
 											FLOAT8PASSBYVAL, TYPALIGN_DOUBLE)),
@@ -216,8 +219,9 @@ benchlog_contest(PG_FUNCTION_ARGS)
 					   .history = GetSample(fcinfo, 2),
 					   .baseline_repeats = GetSample(fcinfo, 3),
 					   .contender_repeats = GetSample(fcinfo, 4),
-					   .exact = !PG_ARGISNULL(5) && PG_GETARG_BOOL(5),
-					   .min_size = PG_ARGISNULL(6) ? 0 : PG_GETARG_FLOAT8(6)};
+					   .one_commit = !PG_ARGISNULL(5) && PG_GETARG_BOOL(5),
+					   .exact = !PG_ARGISNULL(6) && PG_GETARG_BOOL(6),
+					   .min_size = PG_ARGISNULL(7) ? 0 : PG_GETARG_FLOAT8(7)};
 
 	if (contest.baseline.n == 0 || contest.contender.n == 0)
 		PG_RETURN_NULL();

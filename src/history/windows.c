@@ -15,9 +15,6 @@
 
 #define WINDOW_POINTS 400
 
-/* A window closes this many runs late, so that results which come late do not reopen it. */
-#define GRACE_POINTS 20
-
 /* Later changes are left to the next window, which sees more of what follows them. */
 #define LAST_SETTLED 300
 
@@ -207,7 +204,7 @@ benchlog_scan_history(PG_FUNCTION_ARGS)
 		CHECK_FOR_INTERRUPTS();
 		window.runs = points.runs + start;
 		window.values = points.values + start;
-		window.closed = points.n - start >= WINDOW_POINTS + GRACE_POINTS;
+		window.closed = points.n - start >= WINDOW_POINTS;
 		window.n = window.closed ? WINDOW_POINTS : points.n - start;
 		start += ScanWindow((ReturnSetInfo *) fcinfo->resultinfo, &window);
 		if (!window.closed)

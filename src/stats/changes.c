@@ -232,6 +232,7 @@ MeasureNoise(const Levels *levels)
 	memcpy(noise.residuals, residuals.values, residuals.n * sizeof(double));
 	noise.degrees = residuals.degrees;
 	noise.deviation = residuals.deviation * HEADROOM;
+	noise.correlation = (residuals.inflation - 1) / (residuals.inflation + 1);
 	if (residuals.deviation > 0)
 		noise.relative = residuals.deviation / fabs(residuals.level);
 	noise.detectable =

@@ -25,6 +25,7 @@ typedef struct Noise
 	int count;
 	int degrees; /* of freedom; if it is 0, the figures below are unknown */
 	double deviation;
+	double correlation; /* between neighbours; not negative */
 	double relative;
 	double detectable; /* the smallest relative change that ten more points would reveal */
 } Noise;

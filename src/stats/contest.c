@@ -5,6 +5,7 @@
 
 #include "stats/changes.h"
 #include "stats/contest.h"
+#include "stats/median.h"
 #include "stats/sample.h"
 
 /*
@@ -51,6 +52,14 @@ SummaryOf(Sample sample)
 					 palloc(sample.n * sizeof(double)));
 }
 
+/* The newest runs of a branch may show its newest commit. Those of one commit can only be spikes.
+ */
+static Sample
+CurrentRuns(const Recent *contender, bool one_commit)
+{
+	return contender->provisional.n > 0 && !one_commit ? contender->provisional : contender->level;
+}
+
 /*
  * The baseline's newest runs may be a spike, or a change that the contender has inherited. Neither
  * is the contender's doing, so it is held against the nearer of the two levels.
@@ -81,17 +90,17 @@ Pool(Scatter a, Scatter b)
 		degrees};
 }
 
-/* What a history tells of the noise, beyond what the baseline's own runs do. */
+/* What a history tells of the noise, beyond what one side's own runs do. */
 static Scatter
-HistoryScatter(const Noise *noise, Sample baseline, int fewer_runs)
+HistoryScatter(const Noise *noise, Sample side, int fewer_runs)
 {
-	double ratio = SummaryOf(baseline).median / (noise->level / HEADROOM);
+	double ratio = SummaryOf(side).median / (noise->level / HEADROOM);
 	double deviation = Max(noise->deviation / HEADROOM,
 						   SpikeDeviation(noise->residuals, noise->count, 0, fewer_runs));
 
 	if (ratio > 0)
 		deviation *= Min(ratio, 4);
-	return (Scatter){deviation, Max(0, noise->degrees - (baseline.n - 1))};
+	return (Scatter){deviation, Max(0, noise->degrees - (side.n - 1))};
 }
 
 /* What the repeats of one run suggest of the noise between runs. */
@@ -118,39 +127,59 @@ RepeatScatter(Sample repeats)
 	return (Scatter){deviation * sqrt(RUN_SHARE * RUN_SHARE + 1.0 / repeats.n), repeats.n - 1};
 }
 
-/* Judges the most outlying past runs as if each were the contender, to show what spikes can do. */
+/* The start of the stretch of residuals that all lie furthest out on one side, or -1. */
+static int
+FurthestStretch(const double *residuals, int n, int length)
+{
+	double furthest = 0;
+	int found = -1;
+
+	for (int start = 0; start + length <= n; start++)
+	{
+		double side = copysign(1, residuals[start]);
+		double distance = INFINITY;
+
+		for (int i = start; i < start + length; i++)
+			distance = Min(distance, side * residuals[i]);
+		if (distance > furthest)
+		{
+			furthest = distance;
+			found = start;
+		}
+	}
+	return found;
+}
+
+/* Judges the most outlying past runs as if they were the contender, to show what spikes can do. */
 static void
-TrySpikes(Outcome *outcome, const Noise *noise, double min_size)
+TrySpikes(Outcome *outcome, const Noise *noise, int runs, double min_size)
 {
 	int n = noise->count;
 	double level = noise->level / HEADROOM;
-	double *values = palloc(n * sizeof(double));
+	double untried[REACH];
+	double values[REACH + FEW_RUNS];
 
-	if (noise->degrees < 3)
+	if (noise->degrees < 3 * runs)
 		return;
-	for (int i = 0; i < n; i++)
-		values[i] = level + noise->residuals[i];
-
-	outcome->trials = n;
-	for (int tried = 0; tried < MAX_SPIKES; tried++)
+	memcpy(untried, noise->residuals, n * sizeof(double));
+	outcome->trials = n - runs + 1;
+	while (outcome->spike_count < MAX_SPIKES)
 	{
-		int worst = tried;
-		double spike;
-		Difference difference;
+		int start = FurthestStretch(untried, n, runs);
 
-		for (int i = tried; i < n; i++)
-			if (fabs(values[i] - level) > fabs(values[worst] - level))
-				worst = i;
-		spike = values[worst];
-		if (fabs(RelativeChange(level, spike)) < min_size)
-			break;
+		if (start < 0)
+			return;
 
-		/* The spike goes first, and those that were tried before stay among the others. */
-		values[worst] = values[tried];
-		values[tried] = values[0];
-		values[0] = spike;
-		difference = CompareSamples(values + 1, n - 1, values, 1, 0, 0);
-		outcome->spike_p_values[outcome->spike_count++] = difference.p_value;
+		/* The stretch goes first. Others fill in for it, so that it faces as many as the contender.
+		 */
+		for (int i = 0; i < n; i++)
+			values[i] = level + noise->residuals[(start + i) % n];
+		memcpy(values + n, values + runs, runs * sizeof(double));
+		if (fabs(RelativeChange(level, Median(values, runs))) < min_size)
+			return;
+		outcome->spike_p_values[outcome->spike_count++] =
+			CompareSamples(values + runs, n, values, runs, (KnownNoise){0}).p_value;
+		memset(untried + start, 0, runs * sizeof(double));
 	}
 }
 
@@ -159,16 +188,20 @@ JudgeContest(const Contest *contest)
 {
 	Recent before = RecentOf(contest->baseline);
 	Recent after = RecentOf(contest->contender);
-	Noise noise =
+	Noise past =
 		contest->history.n > contest->baseline.n ? RecentOf(contest->history).noise : before.noise;
-	Sample contender = after.provisional.n > 0 ? after.provisional : after.level;
+	bool contender_knows_more = after.noise.degrees > past.degrees;
+	const Noise *noise = contender_knows_more ? &after.noise : &past;
+	Sample contender = CurrentRuns(&after, contest->one_commit);
 	Sample baseline = NearerLevel(&before, contender);
 	int fewer_runs = Min(baseline.n, contender.n);
-	Scatter runs = HistoryScatter(&noise, baseline, fewer_runs);
+	Scatter runs = HistoryScatter(noise, contender_knows_more ? contender : baseline, fewer_runs);
 	Scatter repeats =
 		Pool(RepeatScatter(contest->baseline_repeats), RepeatScatter(contest->contender_repeats));
 	double run_degrees = runs.degrees + baseline.n + contender.n - 2;
-	Outcome outcome = {.baseline_runs = baseline.n, .contender_runs = contender.n};
+	Outcome outcome = {.baseline_runs = baseline.n,
+					   .contender_runs = contender.n,
+					   .few_runs = fewer_runs <= FEW_RUNS};
 	Scatter known;
 
 	repeats.degrees = Max(0, Min(repeats.degrees, REPEAT_DEGREES - run_degrees));
@@ -176,13 +209,15 @@ JudgeContest(const Contest *contest)
 	if (contest->exact && known.deviation == 0 && run_degrees + repeats.degrees < 2)
 		known.degrees = 2;
 
-	outcome.difference = CompareSamples(baseline.values, baseline.n, contender.values, contender.n,
-										known.deviation * HEADROOM, known.degrees);
+	outcome.difference =
+		CompareSamples(baseline.values, baseline.n, contender.values, contender.n,
+					   (KnownNoise){known.deviation * HEADROOM, known.degrees, noise->correlation});
 	if (outcome.difference.low == outcome.difference.high)
 		outcome.noise_from = "exact";
 	else
 		outcome.noise_from = repeats.degrees > run_degrees ? "repeats" : "runs";
-	if (fewer_runs == 1)
-		TrySpikes(&outcome, &noise, contest->min_size);
+
+	/* With many runs the newest could have been a spike too, as it is in other series. */
+	TrySpikes(&outcome, noise, outcome.few_runs ? fewer_runs : 1, contest->min_size);
 	return outcome;
 }

@@ -20,7 +20,8 @@ typedef struct Contest
 	Sample history;			 /* the baseline's runs and those around them; may be empty */
 	Sample baseline_repeats; /* within one run; may be empty */
 	Sample contender_repeats;
-	bool exact; /* assume no noise, if nothing is known of it */
+	bool one_commit; /* the contender's runs are all of the same code */
+	bool exact;		 /* assume no noise, if nothing is known of it */
 	double min_size;
 } Contest;
 
@@ -31,7 +32,8 @@ typedef struct Outcome
 	int contender_runs;
 	const char *noise_from;
 
-	/* If a side has one run: how many past runs were tried in its place, and the worst of them. */
+	/* How many past runs were tried in the contender's place, and the worst of them. */
+	bool few_runs; /* on a side, so that spikes could explain the difference */
 	int trials;
 	int spike_count;
 	double spike_p_values[MAX_SPIKES];

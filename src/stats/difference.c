@@ -16,6 +16,9 @@
 /* With fewer degrees of freedom, nothing can be said about the noise. */
 #define MIN_DEGREES 2
 
+/* More would hardly change a p-value, and make it slow to find. */
+#define MAX_DEGREES 100
+
 /* Spikes that would hit all of a few runs less often than this are ignored. */
 #define RARE 0.001
 
@@ -61,7 +64,7 @@ SpikeDeviation(const double *history, int n, double level, int runs)
 	double *distances;
 	int forgiven = Max(1, (int) (n * pow(RARE, 1.0 / runs)));
 
-	if (n < 3 * runs || runs > 3)
+	if (n < 3 * runs || runs > FEW_RUNS)
 		return 0;
 	distances = palloc(n * sizeof(double));
 	for (int i = 0; i < n; i++)
@@ -88,19 +91,28 @@ RelativeInterval(double base, double gap, const Side *a, const Side *b, double l
 	return (Bounds){centre - radius, centre + radius};
 }
 
-/* Sets the interval and the p-value, given the outside noise with headroom. */
-static void
-TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_degrees)
+/* What a correlation between neighbours multiplies the variance of the mean of n values by. */
+static double
+InflationOfMean(double correlation, int n)
 {
+	return 1 + 2 * correlation / (1 - correlation) *
+				   (1 - (1 - pow(correlation, n)) / (n * (1 - correlation)));
+}
+
+/* Sets the interval and the p-value. */
+static void
+TestDifference(Difference *result, Side *a, Side *b, KnownNoise known)
+{
+	double noise = known.degrees > 0 ? known.deviation / HEADROOM : 0;
 	int fewer = Min(a->summary.n, b->summary.n);
 	double own_degrees = a->summary.n + b->summary.n - 2;
-	double degrees = own_degrees + noise_degrees;
+	double degrees = own_degrees + known.degrees;
 	const Side *longer = a->summary.n > fewer ? a : b;
 	double spikes =
 		SpikeDeviation(longer->values, longer->summary.n, longer->summary.median, fewer);
 	Bounds bounds = CommonBounds(a->summary, b->summary);
 	Bounds interval;
-	double width, variance, gap;
+	double width, variance, gap, t;
 
 	bounds.low -= noise;
 	bounds.high += noise;
@@ -113,7 +125,7 @@ TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_
 	/* From here on the unit is the width of the bounds. */
 	gap = b->moments.mean - a->moments.mean;
 	variance = (a->moments.squares + b->moments.squares) / degrees +
-			   pow(noise / width, 2) * (noise_degrees / degrees);
+			   pow(noise / width, 2) * (known.degrees / degrees);
 	variance = Max(variance, pow(Min(spikes / width, 1e100), 2));
 	a->error = VarianceOfMean(a->moments);
 	b->error = VarianceOfMean(b->moments);
@@ -122,15 +134,21 @@ TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_
 		a->error = variance / a->moments.n;
 		b->error = variance / b->moments.n;
 	}
+	a->error *= InflationOfMean(known.correlation, a->moments.n);
+	b->error *= InflationOfMean(known.correlation, b->moments.n);
 	if (a->error + b->error == 0)
 	{
-		result->p_value = 0;
+		result->p_value = result->normal_p_value = 0;
 		return;
 	}
 
+	t = gap / sqrt(a->error + b->error);
+	degrees = Min(degrees, MAX_DEGREES);
+	result->normal_p_value = StudentTails(t, degrees);
+
 	/* The mean of a few runs has heavy tails, however well the noise is known. */
-	degrees = Min(degrees, Min(4 + 3.0 * fewer, 100));
-	result->p_value = StudentTails(gap / sqrt(a->error + b->error), degrees);
+	degrees = Min(degrees, 4 + 3.0 * fewer);
+	result->p_value = StudentTails(t, degrees);
 	interval = RelativeInterval(bounds.low / width + a->moments.mean, gap, a, b,
 								StudentLimit(INTERVAL_TAILS, degrees));
 	result->low = Min(interval.low, result->change);
@@ -140,7 +158,7 @@ TestDifference(Difference *result, Side *a, Side *b, double noise, double noise_
 /* How much the contender differs from the baseline, and whether noise could explain it. */
 Difference
 CompareSamples(const double *baseline, int n_baseline, const double *contender, int n_contender,
-			   double noise, double noise_degrees)
+			   KnownNoise known)
 {
 	Side a = NewSide(baseline, n_baseline);
 	Side b = NewSide(contender, n_contender);
@@ -148,12 +166,13 @@ CompareSamples(const double *baseline, int n_baseline, const double *contender, 
 		.baseline = a.summary.median * HEADROOM,
 		.contender = b.summary.median * HEADROOM,
 		.change = RelativeChange(a.summary.median, b.summary.median),
-		.tested = n_baseline + n_contender - 2 + noise_degrees >= MIN_DEGREES,
+		.tested = n_baseline + n_contender - 2 + known.degrees >= MIN_DEGREES,
 		.p_value = 1,
+		.normal_p_value = 1,
 	};
 
 	result.low = result.high = result.change;
 	if (result.tested)
-		TestDifference(&result, &a, &b, noise_degrees > 0 ? noise / HEADROOM : 0, noise_degrees);
+		TestDifference(&result, &a, &b, known);
 	return result;
 }

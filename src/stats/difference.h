@@ -11,14 +11,23 @@ typedef struct Difference
 	double low;	   /* the 95% interval of the change */
 	double high;
 	double p_value;
+	double normal_p_value; /* if the noise is known to have no heavy tails */
 } Difference;
 
-/*
- * Each side needs a value. "noise" is a standard deviation known from other runs, which counts as
- * much as its degrees of freedom say; with 0 of them it is ignored.
- */
+/* Up to this many runs may all be spikes. */
+#define FEW_RUNS 3
+
+/* What other runs have shown. The deviation counts as much as its degrees of freedom say. */
+typedef struct KnownNoise
+{
+	double deviation;
+	double degrees;
+	double correlation; /* between one run and the next */
+} KnownNoise;
+
+/* Each side needs a value. */
 extern Difference CompareSamples(const double *baseline, int n_baseline, const double *contender,
-								 int n_contender, double noise, double noise_degrees);
+								 int n_contender, KnownNoise known);
 extern double SpikeDeviation(const double *history, int n, double level, int runs);
 
 #endif

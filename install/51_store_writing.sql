@@ -115,6 +115,14 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_remove_parts IS 'internal: deletes these parts without a trace';
 
+CREATE FUNCTION benchlog_remove_sources(source_ids bigint[]) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    DELETE FROM benchlog_file WHERE source_id = ANY (source_ids);
+    DELETE FROM benchlog_chunk WHERE source_id = ANY (source_ids);
+    DELETE FROM benchlog_source WHERE source_id = ANY (source_ids);
+END;
+COMMENT ON FUNCTION benchlog_remove_sources IS 'internal: deletes these logs, which must have no parts';
+
 CREATE FUNCTION benchlog_relabel_parts(part_ids bigint[], changes jsonb) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     SELECT benchlog_mark_stale(part_ids);

@@ -48,15 +48,14 @@ BEGIN
         UNION ALL
         SELECT part_id, part_id, true, bool_or(was_renamed) FROM twins GROUP BY part_id
     ), counted AS (
-        SELECT series_id, part_id, ordinal, is_new, count(*) FILTER (WHERE NOT is_new) OVER equals AS old_ones,
+        SELECT part_id, ordinal, is_new, count(*) FILTER (WHERE NOT is_new) OVER equals AS old_ones,
             rank() OVER (equals ORDER BY is_new DESC, ordinal) AS place
         FROM sides JOIN @extschema@.benchlog_result USING (part_id) JOIN @extschema@.benchlog_series USING (series_id)
         WINDOW equals AS (PARTITION BY new_part_id, value, points, first_step, status, format, metric, unit, params,
                           CASE WHEN NOT was_renamed THEN benchmark END)
     ), dropped AS (
         DELETE FROM @extschema@.benchlog_result AS result USING counted
-        WHERE (result.series_id, result.part_id, result.ordinal) = (counted.series_id, counted.part_id, counted.ordinal)
-            AND is_new AND place <= old_ones
+        WHERE (result.part_id, result.ordinal) = (counted.part_id, counted.ordinal) AND is_new AND place <= old_ones
         RETURNING result.part_id, points
     )
     SELECT count(*), coalesce(sum(points), 0), array_agg(DISTINCT part_id) INTO results, measurements, thinned FROM dropped;

@@ -28,10 +28,11 @@ SELECT source_file, coalesce(point.line, result.line + point.place - 1) AS line,
         THEN coalesce(point.step, first_step + point.place - 1) END AS step,
     samples, CASE WHEN points = 1 THEN detail ELSE nullif(detail -> (point.place::integer - 1), 'null') END AS detail,
     context, observed_at, result.status, part.labels, summary, scored,
-    part."time", series_id, run_id, source_id
+    part."time", series_id, run_id, source_id, excluded
 FROM benchlog_result AS result
     JOIN benchlog_series AS series USING (series_id)
     JOIN benchlog_part AS part USING (part_id)
+    LEFT JOIN benchlog_run AS run USING (run_id)
     LEFT JOIN benchlog_source AS source USING (source_id),
     unnest(coalesce(point_values, ARRAY[result.value]), point_steps, point_lines)
         WITH ORDINALITY AS point (value, step, line, place);

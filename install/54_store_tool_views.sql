@@ -42,15 +42,20 @@ WHERE format IN ('maxtext', 'maxtext_training')
                    'tokens_per_second_per_device', 'flops_per_second_per_device');
 COMMENT ON VIEW maxtext_throughput IS 'MaxText''s token and FLOP rates over time, without warm-up';
 
--- The two modes, and the two versions of the simulator, measure different things.
+-- The two modes, and the two versions of the simulator, measure different things. A design whose
+-- latest run failed drops out.
 CREATE VIEW pimsim_tradeoffs AS
 WITH designs AS (
     SELECT suite, testbed, branch, benchmark AS program, params, max("time") AS "time",
         min(value) FILTER (WHERE metric IN ('latency', 'average_latency')) AS latency,
         min(value) FILTER (WHERE metric = 'average_energy') AS energy,
         min(value) FILTER (WHERE metric = 'average_power') AS power
-    FROM benchlog_latest
-    WHERE format = 'pimsim'
+    FROM benchlog_latest AS latest
+    WHERE format = 'pimsim' AND NOT EXISTS (
+        SELECT FROM benchlog_results AS failure
+        WHERE status <> 'ok' AND NOT excluded AND run_time > latest."time" AND latest.params @> failure.params
+            AND (suite, testbed, branch, format, benchmark, params -> 'config_file')
+                = (latest.suite, latest.testbed, latest.branch, 'pimsim', latest.benchmark, latest.params -> 'config_file'))
     GROUP BY 1, 2, 3, 4, 5
 )
 SELECT program, params ->> 'config_file' AS config_file, params ->> 'mode' AS mode, params ->> 'variant' AS variant,
@@ -96,7 +101,7 @@ CREATE VIEW aio_best_settings AS SELECT * FROM aio_stored_ranking WHERE rank = 1
 COMMENT ON VIEW aio_best_settings IS 'the best DeepNVMe settings for each testbed';
 
 CREATE TABLE torchbench_run_score (
-    run_id bigint PRIMARY KEY REFERENCES benchlog_run_score ON DELETE CASCADE,
+    run_id bigint PRIMARY KEY,
     models_hash text NOT NULL,
     scores torchbench_subscore[] NOT NULL
 );
@@ -108,9 +113,11 @@ RETURN (SELECT encode(sha256(convert_to(string_agg(m::text, '' ORDER BY model CO
         FROM torchbench_models AS m);
 COMMENT ON FUNCTION torchbench_models_hash IS 'internal: changes when the model table does';
 
+-- A time that no test can take counts as missing, since an overflow here would fail a whole load.
 CREATE FUNCTION torchbench_run_times(run bigint) RETURNS torchbench_time[] LANGUAGE sql STABLE PARALLEL SAFE
 RETURN ARRAY(
-    SELECT (benchmark, params ->> 'test', params ->> 'device', params ->> 'mode', value, NULL)::torchbench_time
+    SELECT (benchmark, params ->> 'test', params ->> 'device', params ->> 'mode',
+            CASE WHEN value BETWEEN 1e-12 AND 1e12 THEN value END, NULL)::torchbench_time
     FROM benchlog_run_values JOIN benchlog_series USING (series_id)
     WHERE run_id = run AND format = 'torchbench' AND params ? 'device');
 COMMENT ON FUNCTION torchbench_run_times IS 'internal: the mean times of a stored run';

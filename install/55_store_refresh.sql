@@ -61,12 +61,16 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_refresh_last_runs IS 'internal: finds the latest run of changed series';
 
+CREATE FUNCTION benchlog_is_scorable(series benchlog_series, value float8) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN (series).scored AND (series).better IS NOT NULL AND value > 0 AND value < 'Infinity';
+COMMENT ON FUNCTION benchlog_is_scorable IS 'internal: whether a score takes a ratio of this value';
+
 CREATE FUNCTION benchlog_scorable(run bigint)
 RETURNS TABLE (series benchlog_series, value float8) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT series, value
     FROM benchlog_run_values JOIN benchlog_series AS series USING (series_id)
-    WHERE run_id = run AND scored AND better IS NOT NULL AND value > 0 AND value < 'Infinity';
+    WHERE run_id = run AND benchlog_is_scorable(series, value);
 END;
 COMMENT ON FUNCTION benchlog_scorable IS 'internal: the values of a run that a ratio can be taken of';
 
@@ -87,7 +91,14 @@ BEGIN
         FROM (SELECT run_id, "time" FROM @extschema@.benchlog_run
               WHERE (suite, testbed) = (of_suite, of_testbed) AND NOT excluded
               ORDER BY "time", run_id OFFSET 0) AS run
-        WHERE (SELECT true FROM @extschema@.benchlog_scorable(run.run_id) LIMIT 1)
+        WHERE (SELECT true FROM @extschema@.benchlog_part AS part, LATERAL (
+                   SELECT series_id, value FROM @extschema@.benchlog_result
+                   WHERE part_id = part.part_id AND status = 'ok' OFFSET 0
+               ) AS result
+               WHERE run_id = run.run_id AND (
+                   SELECT @extschema@.benchlog_is_scorable(series, value) FROM @extschema@.benchlog_series AS series
+                   WHERE series_id = result.series_id)
+               LIMIT 1)
         LIMIT 1;
     END IF;
 
@@ -98,6 +109,7 @@ BEGIN
             OR (NOT excluded AND baseline IS DISTINCT FROM (
                 SELECT baseline_run_id FROM @extschema@.benchlog_run_score WHERE run_id = run.run_id))));
     DELETE FROM @extschema@.benchlog_run_score WHERE run_id = ANY (due);
+    DELETE FROM @extschema@.torchbench_run_score WHERE run_id = ANY (due);
 
     WITH base AS MATERIALIZED (
         SELECT coalesce(own.series_id, -(b.series).series_id) AS series_id, b.value, (b.series).better,
@@ -116,7 +128,7 @@ BEGIN
     INSERT INTO @extschema@.benchlog_run_score
     SELECT run.run_id, baseline, 1000 * exp(least(greatest(gain, -700), 700) + 0 * gain), counted, expected - counted
     FROM @extschema@.benchlog_run AS run, LATERAL (
-        SELECT count(base.value) AS expected, count(base.value + v.value) AS counted,
+        SELECT count(base.value) AS expected, count(base.value) FILTER (WHERE v.value IS NOT NULL) AS counted,
             sum(weight * (ln(v.value) - ln(base.value)) * CASE better WHEN 'higher' THEN 1 ELSE -1 END)
                 / sum(weight) FILTER (WHERE v.value IS NOT NULL) AS gain
         -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
@@ -152,6 +164,8 @@ COMMENT ON FUNCTION benchlog_refresh_scores IS 'internal: brings all scores up t
 
 CREATE FUNCTION benchlog_refresh() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    emptied bigint[];
 BEGIN
     PERFORM @extschema@.benchlog_refresh_runs();
     PERFORM @extschema@.benchlog_refresh_last_runs();
@@ -159,7 +173,13 @@ BEGIN
     PERFORM @extschema@.benchlog_refresh_scores();
 
     WITH done AS (DELETE FROM @extschema@.benchlog_stale RETURNING run_id)
-    DELETE FROM @extschema@.benchlog_run AS run USING done
-    WHERE run.run_id = done.run_id AND NOT EXISTS (SELECT FROM @extschema@.benchlog_part WHERE run_id = run.run_id);
+    SELECT array_agg(run_id) INTO emptied FROM done
+    WHERE NOT EXISTS (SELECT FROM @extschema@.benchlog_part WHERE run_id = done.run_id);
+    IF emptied IS NOT NULL THEN
+        DELETE FROM @extschema@.torchbench_run_score WHERE run_id = ANY (emptied);
+        DELETE FROM @extschema@.benchlog_run_score WHERE run_id = ANY (emptied);
+        DELETE FROM @extschema@.benchlog_baseline WHERE run_id = ANY (emptied);
+        DELETE FROM @extschema@.benchlog_run WHERE run_id = ANY (emptied);
+    END IF;
 END $$;
 COMMENT ON FUNCTION benchlog_refresh IS 'internal: ends every change to the store';

@@ -65,7 +65,7 @@ CREATE FUNCTION benchlog_forget(source_ids bigint[]) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     SELECT benchlog_lock_store();
     SELECT benchlog_remove_parts(ARRAY(SELECT part_id FROM benchlog_part WHERE source_id = ANY (source_ids)));
-    DELETE FROM benchlog_source WHERE source_id = ANY (source_ids);
+    SELECT benchlog_remove_sources(source_ids);
     SELECT benchlog_refresh();
 END;
 COMMENT ON FUNCTION benchlog_forget IS 'deletes logs and their results as if they had never been loaded';

@@ -17,7 +17,8 @@ BEGIN
             JOIN pg_extension AS e ON e.oid = d.refobjid
         WHERE e.extname = 'benchlog' AND c.relkind = ANY (kinds)
             -- A format decides how everyone's files are read, and which of them are stored.
-            AND (privileges = 'SELECT' OR c.relname <> 'benchlog_user_format')
+            -- The views that take rows are those with triggers.
+            AND (privileges = 'SELECT' OR (c.relname <> 'benchlog_user_format' AND (c.relkind <> 'v' OR c.relhastriggers)))
     LOOP
         EXECUTE format('GRANT %s ON %s TO %s', privileges, relation, role);
     END LOOP;
@@ -25,7 +26,7 @@ END $$;
 COMMENT ON FUNCTION benchlog_grant_relations IS 'internal: grants privileges on benchlog''s relations of some kinds';
 
 CREATE FUNCTION benchlog_grant_read(role regrole) RETURNS void LANGUAGE sql STRICT
-RETURN benchlog_grant_relations('SELECT', '{r,v}', role);
+RETURN benchlog_grant_relations('SELECT', '{r,v,m}', role);
 COMMENT ON FUNCTION benchlog_grant_read IS 'lets a role read the store';
 
 CREATE FUNCTION benchlog_grant_load(role regrole) RETURNS void
@@ -34,7 +35,6 @@ BEGIN
     PERFORM @extschema@.benchlog_grant_read(role);
     PERFORM @extschema@.benchlog_grant_relations('INSERT, UPDATE, DELETE', '{r}', role);
     PERFORM @extschema@.benchlog_grant_relations('USAGE', '{S}', role);
-    EXECUTE format('GRANT INSERT ON %s, %s TO %s',
-        '@extschema@.benchlog_inbox'::regclass, '@extschema@.benchlog_import'::regclass, role);
+    PERFORM @extschema@.benchlog_grant_relations('INSERT', '{v}', role);
 END $$;
 COMMENT ON FUNCTION benchlog_grant_load IS 'lets a role read the store, load into it and edit it, but read no files';

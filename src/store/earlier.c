@@ -6,15 +6,17 @@
 #include "store/earlier.h"
 #include "store/query.h"
 
+#define FROM_NAMESAKES \
+	" FROM @.benchlog_source AS source" \
+	" WHERE hashtextextended(name, 0) = hashtextextended($1, 0) AND name = $1" \
+	" AND jsonb_hash_extended(labels, 0) = jsonb_hash_extended($2, 0) AND labels = $2"
+
 #define NAMESAKES \
 	"SELECT source_id, size, hash, status, format, named_format, encoding, problems," \
 	" coalesce(modified_at, loaded_at), hash = $3 AS is_same," \
 	" right(source_file, 3) = right($4, 3) AS is_compressed_alike," \
 	" EXISTS (SELECT FROM @.benchlog_chunk WHERE source_id = source.source_id)," \
-	" (SELECT observed_at IS NOT NULL FROM @.benchlog_part WHERE source_id = source.source_id LIMIT 1)" \
-	" FROM @.benchlog_source AS source" \
-	" WHERE hashtextextended(name, 0) = hashtextextended($1, 0) AND name = $1" \
-	" AND jsonb_hash_extended(labels, 0) = jsonb_hash_extended($2, 0) AND labels = $2"
+	" (SELECT observed_at IS NOT NULL FROM @.benchlog_part WHERE source_id = source.source_id LIMIT 1)" FROM_NAMESAKES
 
 /* So many are compared, so that a name that is used every night costs no more as years pass. */
 #define RECENT_NAMESAKES "4"
@@ -81,18 +83,30 @@ IsOutdatedAttempt(Spool *spool, Fingerprint new, const Row *row)
 		   Compare(spool, new, row) == IS_LONGER;
 }
 
+/* Most names are new, and the first query costs a fraction of the second to start. */
+static List *
+FindNamesakes(const LogSource *log, Datum name, Fingerprint fingerprint)
+{
+	static StoreQuery find_any = {.sql = "SELECT" FROM_NAMESAKES " LIMIT 1"};
+	static StoreQuery find = {.sql =
+								  NAMESAKES " AND hash = $3 UNION ALL (" NAMESAKES
+											" ORDER BY source_id DESC LIMIT " RECENT_NAMESAKES ")"};
+	QueryArgument arguments[] = {PointerArgument(TEXTOID, name),
+								 PointerArgument(JSONBOID, log->labels),
+								 PointerArgument(BYTEAOID, fingerprint.hash),
+								 PointerArgument(TEXTOID, TextOrNull(log->name))};
+
+	if (RunQueryWith(&find_any, arguments, 2) == NIL)
+		return NIL;
+	return RunQueryWith(&find, arguments, lengthof(arguments));
+}
+
 /* The spool holds the log. This also deletes the records of attempts that came to nothing. */
 Earlier
 FindEarlier(Spool *spool, const LogSource *log, Datum name, Fingerprint fingerprint)
 {
-	static StoreQuery find = {.sql =
-								  NAMESAKES " AND hash = $3 UNION ALL (" NAMESAKES
-											" ORDER BY source_id DESC LIMIT " RECENT_NAMESAKES ")"};
-	static StoreQuery forget = {.sql = "DELETE FROM @.benchlog_source WHERE source_id = $1"};
-	List *rows =
-		RunQuery(&find, PointerArgument(TEXTOID, name), PointerArgument(JSONBOID, log->labels),
-				 PointerArgument(BYTEAOID, fingerprint.hash),
-				 PointerArgument(TEXTOID, TextOrNull(log->name)));
+	static StoreQuery forget = {.sql = "SELECT @.benchlog_remove_sources(ARRAY[$1])"};
+	List *rows = FindNamesakes(log, name, fingerprint);
 	Earlier earlier = {.kinship = IS_NEW};
 	ListCell *cell;
 

@@ -150,8 +150,7 @@ FlushTable(Store *store, StoreTable table)
 	batch->bytes = 0;
 }
 
-/* Results go out as they pile up. Other rows wait for FlushStore, since they need their source's.
- */
+/* Results go out as they pile up. Other rows wait for FlushStore. */
 void
 BufferRow(Store *store, StoreTable table, const NewRow *row)
 {

@@ -4,7 +4,6 @@
 
 #include "store/query.h"
 
-/* In the order that foreign keys need. */
 typedef enum StoreTable
 {
 	SOURCE_TABLE,

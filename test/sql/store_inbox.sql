@@ -45,12 +45,16 @@ SELECT is(shown($$SELECT DISTINCT benchmark, labels FROM benchlog_timeseries WHE
 
 SELECT lives_ok($$SELECT benchlog_exclude(benchlog_relabel(run_of('2026-01-05', 't'), '{"testbed": "u"}')),
                          benchlog_prune('2000-01-01'), (SELECT count(*) FROM benchlog_reparse())$$, 'a loader can edit');
+SELECT lives_ok($$SELECT benchlog_set_min_size(0.1), benchlog_mute_series(ARRAY[min(series_id)]) FROM benchlog_series$$,
+    'and decide on changes');
 SELECT throws_ok($$SELECT benchlog_ingest('.')$$, '42501', NULL, 'but read no files');
 SELECT throws_ok($$SELECT benchlog_drop_format('plain')$$, '42501', NULL, 'and change no formats');
 
 SET ROLE "regress Reader";
 SELECT lives_ok(format('SELECT count(v) FROM %s AS v', oid::regclass), 'a reader can read ' || relname)
 FROM pg_class WHERE relkind = 'v' AND relname ~ '^(benchlog|gpu_perf|aio|pimsim|maxtext|torchbench)_';
+SELECT lives_ok($$SELECT benchlog_report(), (SELECT count(*) FROM benchlog_compare('{"testbed": "u"}', '{"branch": "main"}'))$$,
+    'and reports and comparisons');
 SELECT is(shown($$SELECT content FROM benchlog_source, benchlog_lines(source_id) WHERE name = 'notes.txt'$$), 'slow 7',
     'and stored logs, among them a client''s that gave nothing');
 SELECT throws_ok(statement, '42501', NULL, 'a reader cannot ' || statement) FROM unnest(ARRAY[
@@ -60,6 +64,19 @@ SET ROLE regress_nobody;
 SELECT throws_ok(statement, '42501', NULL, 'others cannot ' || statement) FROM unnest(ARRAY[
     'TABLE benchlog_timeseries', 'SELECT benchlog_lines(1)', $$SELECT benchlog_grant_read('regress_nobody')$$]) AS statement;
 RESET ROLE;
+
+CREATE TABLE later (id serial);
+CREATE VIEW later_view AS TABLE later;
+ALTER EXTENSION benchlog ADD TABLE later;
+ALTER EXTENSION benchlog ADD SEQUENCE later_id_seq;
+ALTER EXTENSION benchlog ADD VIEW later_view;
+SELECT benchlog_grant_load('regress_loader'), benchlog_grant_read('"regress Reader"') \g /dev/null
+SELECT is(shown($$SELECT grantee, table_name, string_agg(left(privilege_type, 1), '' ORDER BY privilege_type)
+                  FROM information_schema.table_privileges WHERE table_name ~ '^later' AND grantee ~ '^regress'
+                  GROUP BY 1, 2 ORDER BY 1, 2$$),
+    'regress Reader|later|S / regress Reader|later_view|S / regress_loader|later|DISU / regress_loader|later_view|S',
+    'grants cover whatever the extension comes to hold');
+SELECT ok(has_sequence_privilege('regress_loader', 'later_id_seq', 'USAGE'), 'sequences too');
 
 SELECT benchlog_define_format('slow', ARRAY['^slow (?<value>\d+)']) \g /dev/null
 SELECT is(shown($$SELECT status FROM benchlog_reparse() WHERE source_file = 'notes.txt'$$), 'loaded',

@@ -31,14 +31,15 @@ SELECT is_empty('SELECT FROM benchlog_problems', 'and then no longer');
 
 -- JSON
 SELECT pg_read_file(:'fixtures' || '/core/torchbench.json') AS json \gset
+SELECT replace(:'json', '20230304', '20230305') AS next \gset
 \set log :dir/json/r.json
 SELECT is(ingest(put(:'log', '')), 'skipped', 'an empty file');
 SELECT is(ingest(put(:'log', left(:'json', 400))), 'failed', 'half a document');
 SELECT is(ingest(:'log'), 'failed', 'is still reported');
 SELECT is(ingest(put(:'log', :'json')), 'loaded', 'the whole of it');
 SELECT is_empty('SELECT FROM benchlog_problems', 'leaves no trace of the attempts');
-SELECT is(ingest(put(:'log', :'json' || left(:'json', 400))), 'replaced', 'half a second document');
-SELECT is(ingest(put(:'log', :'json' || replace(:'json', '20230304', '20230305'))), 'replaced', 'both');
+SELECT is(ingest(put(:'log', :'json' || left(:'next', 400))), 'replaced', 'half a second document');
+SELECT is(ingest(put(:'log', :'json' || :'next')), 'replaced', 'both');
 SELECT is(history('resnet18'), '03-04|0.25 / 03-04|4 / 03-05|0.25 / 03-05|4', 'each document counts once');
 
 CREATE FUNCTION data_js(VARIADIC days integer[]) RETURNS text
@@ -49,7 +50,8 @@ RETURN (SELECT 'window.BENCHMARK_DATA = ' || jsonb_pretty(jsonb_build_object('la
                 'benches', jsonb_build_array(jsonb_build_object('name', 'Sum', 'value', day, 'unit', 'ops')))))))
         FROM unnest(days) AS day);
 \set log :dir/data.js
-SELECT is(shown('SELECT status, results FROM benchlog_ingest($1)', put(:'log', data_js(VARIADIC days))), expected, name)
+SELECT is(shown('SELECT status, results FROM benchlog_ingest($1)',
+                put(:'log', data_js(VARIADIC days), '2026-02-0' || days[1])), expected, name)
 FROM (VALUES ('{1,2}'::integer[], 'loaded|2', 'a document with two nights'),
              ('{1,2,3}', 'loaded|1', 'written again with a third'),
              ('{3,4}', 'loaded|1', 'and without the oldest'),
@@ -61,7 +63,7 @@ SELECT is(history('Sum'), '02-01|1 / 02-02|2 / 02-03|3 / 02-04|4', 'no night is 
 -- One bad file among many
 CALL empty_store();
 SELECT put(:'dir' || '/many/' || name, content) FROM (VALUES
-    ('a.txt', gpu_log('a', 1, 2)), ('b.txt', 'my password'), ('c.json', left(:'json', 400)),
+    ('a.txt', gpu_log('a', 1, 2)), ('b.txt', 'my password'), ('c.json', substring(:'json', '^(?:[^\n]*\n){6} *"')),
     ('d.txt', gpu_log('d', 1, 2)), ('e.txt', gpu_log('e', 1, 2)),
     ('time=soon/f.txt', gpu_log('f', 1, 2)), ('z.txt', gpu_log('z', 1, 2))) AS t (name, content) \g /dev/null
 CALL shell(format('cd %s/many && chmod 0 d.txt && gzip <e.txt | head -c 40 >e.txt.gz && ln -s a.txt link', :'dir'));

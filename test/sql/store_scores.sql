@@ -16,6 +16,11 @@ SELECT is(scores(), '1000|2|0 / 2000|2|0 / 2000|2|0 / 1000|1|1 / 1000|1|1 / null
     'a crash or a time of zero is missing, and is no gain');
 SELECT benchlog_delete_run(run_id) FROM benchlog_run WHERE time >= '2026-01-05' \g /dev/null
 
+SELECT send('huge' || day, lines('rate h 1.7e308', 'cost t 1e-300'), make_date(2026, 1, day), '{"testbed": "extreme"}')
+FROM generate_series(1, 2) AS day \g /dev/null
+SELECT is(scores('extreme'), '1000|2|0 / 1000|2|0', 'values near the limits of a double fail no load');
+SELECT benchlog_delete_run(run_id) FROM benchlog_run WHERE testbed = 'extreme' \g /dev/null
+
 SELECT benchlog_set_weight(series('a'), 3) \g /dev/null
 SELECT is(scores(), '1000|2|0 / 2828|2|0 / 1414|2|0 / 1000|1|1', 'weights');
 SELECT benchlog_set_weight(series('b'), 0) \g /dev/null

@@ -66,3 +66,11 @@ SELECT is((SELECT count(*) FROM kept), 36::bigint, 'a total and five subscores f
 SELECT bag_eq('TABLE kept', 'TABLE swept', 'torchbench_scores equals torchbench_sweep');
 INSERT INTO torchbench_extra_models (model, category, task) VALUES ('vgg16', 'NEW', 'NEW');
 SELECT bag_eq('TABLE kept', 'TABLE swept', 'also after an edit of the models');
+
+INSERT INTO benchlog_import (format, testbed, benchmark, params, value, better, time)
+SELECT 'torchbench', 'c', 'alexnet', '{"test": "eval", "device": "cpu", "mode": "eager"}', value, 'lower', make_date(2026, 1, day::integer)
+FROM unnest('{1e-10,1e308}'::float8[]) WITH ORDINALITY AS t (value, day);
+SELECT is(shown($$SELECT score, tests_missing FROM torchbench_scores WHERE (series, name) = ('c', 'total') ORDER BY time$$),
+    '1000|0 / null|1', 'an absurd time is missing, and fails no load');
+SELECT benchlog_delete_run(run_of('2023-03-01', 'a')) \g /dev/null
+SELECT is_empty('TABLE loose_ends', 'a deleted baseline leaves nothing behind');

@@ -61,4 +61,5 @@ is "$(sql "SELECT count(*) FROM benchlog_measurements")" 24 "loading again adds 
 
 stop_cluster "$SCRATCH/rig1"
 stop_cluster "$SCRATCH/rig2"
+rm -r "$SCRATCH"/rig[123]
 done_testing

@@ -141,6 +141,9 @@ ReadFigures(Parser *parser, const Match *match)
 static void
 ReadResult(Parser *parser, const Match *match)
 {
+	/* Old versions print zeros for a benchmark that was skipped. */
+	if (SliceIs(Captured(match, 2), "0"))
+		return;
 	ReadName(parser, match);
 	ReadFigures(parser, match);
 }
@@ -185,7 +188,7 @@ ReadConfiguration(Parser *parser, const Match *match)
 
 /* The name is captured by looking ahead, which leaves the keyword outside every group. */
 #define NAME WORD_START "(?=(\\S{9,1000}+))Benchmark(?![a-z])\\S{0,1000}+"
-#define ITERATIONS "\\h++\\d++\\h++(?=" NUMBER "(?:\\h|$))"
+#define ITERATIONS "\\h++(\\d++)\\h++(?=" NUMBER "(?:\\h|$))"
 
 static const Rule rules[] = {
 	{NAME ITERATIONS, .enters = FIRST_SCOPE, .hook = ReadResult},

@@ -123,7 +123,7 @@ ReadError(Parser *parser, const Match *match)
 	EmitFailure(parser, (Figure){RATE});
 }
 
-#define HEADER "\\|(?=(.{1,2000}?t/s) \\|) model +\\|.{0,2000}?\\| +test \\| +t/s \\|"
+#define HEADER "\\|(?=(.{1,2000}?t/s) \\|) model +\\|.{0,2000}?\\| +test +\\| +t/s \\|"
 
 static const Rule rules[] = {
 	{"\\| *+(" NUMBER ") [^ |]{1,12}+ ++(" NUMBER ") *+\\|\\h*$", .within = IN_TABLE,
@@ -140,7 +140,8 @@ static const Rule rules[] = {
 Format llama_bench_md_format = {
 	.name = "llama_bench_md",
 	.description = "llama-bench's Markdown table: tokens per second",
-	.signatures = {" test \\| +t/s \\|", "ggml_cuda_init: found \\d", "ggml_vulkan: Found \\d"},
+	.signatures = {" test \\| +t/s \\|", " test       \\| +t/s \\|", "ggml_cuda_init: found \\d",
+				   "ggml_vulkan: Found \\d"},
 	COLUMNS(columns),
 	RULES(rules),
 	.state_size = sizeof(Header),

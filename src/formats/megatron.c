@@ -82,7 +82,10 @@ ReadIteration(Parser *parser, const Match *match)
 		if (!SplitPair(field, ':', &key, &value))
 			continue;
 		figure = DescribeField(ReadLabel(parser, key));
-		if (ParseFloat(value, &figure.value))
+
+		/* A fork prints "1997.8/2032.7": this iteration's figure, and the mean so far. */
+		if (ParseFloat(value, &figure.value) ||
+			(SplitPair(value, '/', &value, &key) && ParseFloat(value, &figure.value)))
 			EmitFigure(parser, &figure);
 	}
 	ClearRecord(parser);

@@ -74,7 +74,7 @@ FindName(Parser *parser, Slice before_time)
 	Slice previous = {state->previous, state->previous_len};
 
 	if (padded.len == NAME_WIDTH && !IsBlank(padded.data[0]) &&
-		(prefix.len == 0 || WithoutPrefixes(prefix).len == 0))
+		(prefix.len == 0 || WithoutPrefixes(prefix).len == 0 || SliceHas(prefix, "Benchmarking ")))
 		return padded;
 	if (WithoutPrefixes(before_time).len > 0)
 		return WithoutPrefixes(before_time);
@@ -139,11 +139,17 @@ ReadThroughput(Parser *parser, const Match *match)
 	EmitEstimate(parser, match, "throughput", HIGHER_IS_BETTER | UNSCORED);
 }
 
+/* In a copy from a terminal, the result's name may follow the progress that it was to overwrite. */
 static void
 ReadProgress(Parser *parser, const Match *match)
 {
+	Slice rest = AfterMatch(match);
+	Slice name = Captured(match, 1);
+	bool ends_in_name =
+		rest.len >= name.len && SlicesEqual((Slice){SliceEnd(rest) - name.len, name.len}, name);
+
 	((State *) parser->state)->progress_line = parser->line;
-	parser->scope = Captured(match, 2).data ? ANALYZING : MEASURING;
+	parser->scope = Captured(match, 2).data || ends_in_name ? ANALYZING : MEASURING;
 }
 
 static void

@@ -115,7 +115,15 @@ FinishLog(Parser *parser)
 	FinishRun(parser, RESULT_OK);
 }
 
-/* Many a network is called model.onnx, in a folder that has its name. */
+static bool
+IsVersionFolder(Slice folder)
+{
+	int64 version;
+
+	return ParseInteger(folder, &version);
+}
+
+/* Many a network is called model.onnx, in a folder that has its name. Triton adds a version. */
 static void
 NameModel(Parser *parser, Slice path)
 {
@@ -125,8 +133,8 @@ NameModel(Parser *parser, Slice path)
 	for (char *p = file; (p = strchr(p, '\\')) != NULL;)
 		*p = '/';
 	name = WithoutDates(FileStem(file));
-	if (SliceIs(name, "model") && TellingFolder(file, NULL).data)
-		name = TellingFolder(file, NULL);
+	if (SliceIs(name, "model") && TellingFolder(file, IsVersionFolder).data)
+		name = TellingFolder(file, IsVersionFolder);
 	SetText(parser, TRT_MODEL, name);
 }
 

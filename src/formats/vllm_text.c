@@ -67,6 +67,7 @@ static const struct
 	{"request_rate_configured", .column = VLLM_RATE},
 	{"maximum_request_concurrency", .column = VLLM_CONCURRENCY},
 	{"max_request_concurrency", .column = VLLM_CONCURRENCY},
+	{"max_reqeuest_concurrency", .column = VLLM_CONCURRENCY}, /* as SGLang spelled it */
 	{"output_token_throughput", .metric = "output_throughput"},
 	{"peak_output_token_throughput", .metric = "peak_output_throughput"},
 };
@@ -86,7 +87,7 @@ FindMeaning(Label label)
 
 	for (size_t i = 0; i < lengthof(known); i++)
 	{
-		if (!SliceIs(label.name, known[i].label))
+		if (!SliceIs(label.name, known[i].label) || SliceIs(label.unit, "retokenized"))
 			continue;
 		meaning.column = known[i].column;
 		figure->metric = SliceOf(known[i].metric);

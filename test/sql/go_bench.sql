@@ -50,3 +50,9 @@ SELECT is(tap.shown(
     E'goarch: amd64\nBenchmarkA-2   \tpanic: boom\n'),
     'BenchmarkA|failed',
     'a panic');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark FROM benchlog_parse($1)$$,
+    tap.lines(E'BenchmarkSkipped-4 \t       0\t         0 ns/op', E'BenchmarkRun-4 \t     100\t        12 ns/op')),
+    'BenchmarkRun',
+    'no iterations are no result');

@@ -35,3 +35,12 @@ SELECT is(tap.shown(
         'main: error: failed to load model ''tiny.gguf''')),
     'null|failed',
     'a model that did not load');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark, params->>'test', value FROM benchlog_parse($1)$$,
+    tap.lines(
+        '| model      |     size | backend | test       |              t/s |',
+        '| ---------- | -------: | ------- | ---------- | ---------------: |',
+        '| tiny Q4_0  | 1.00 GiB | CPU     | tg 128     |     20.50 ± 0.25 |')),
+    'tiny Q4_0|tg128|20.5',
+    'old builds align the test to the left');

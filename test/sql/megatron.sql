@@ -40,3 +40,9 @@ SELECT is(tap.shown(
         ' iteration 5/ 9 | elapsed time per iteration (ms): 2.0 | global batch size: 4 |')),
     '1|6|{"global_batch_size": 8} / 2|5|{"global_batch_size": 4}',
     'a restart is a new run');
+
+SELECT is(tap.shown(
+    $$SELECT metric, value FROM benchlog_parse($1)$$,
+    tap.lines(' iteration 2/ 9 | elapsed time per iteration (ms): 1500.0/1600.0 |')),
+    'iteration_time|1.5',
+    'a figure followed by its running mean');

@@ -37,3 +37,13 @@ SELECT is(tap.shown(
         'vm-07: less padding        time:   [1.0 ns 2.0 ns 3.0 ns]')),
     'sha256: short / less padding',
     'a name that looks like a prefix, and a prefix that looks like a name');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark FROM benchlog_parse($1)$$,
+    tap.lines(
+        'Benchmarking sort: Collecting 100 samples in estimated 5.00sort                    time:   [1.0 ms 2.0 ms 3.0 ms]',
+        'Found 2 outliers among 100 measurements (2.00%)',
+        'Benchmarking search/a_rather_long_name: Collecting 100 samples in estimated 5.0search/a_rather_long_name',
+        '                        time:   [1.0 ms 2.0 ms 3.0 ms]')),
+    'sort / search/a_rather_long_name',
+    'progress that a terminal did not erase');

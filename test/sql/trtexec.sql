@@ -56,3 +56,9 @@ SELECT is(tap.shown(
         '&&&& FAILED TensorRT.trtexec # trtexec --onnx=b.onnx')),
     'b|null|failed',
     'no summary');
+
+SELECT is(tap.shown(
+    $$SELECT benchmark FROM benchlog_parse($1)$$,
+    tap.lines('&&&& FAILED TensorRT.trtexec # trtexec --loadEngine=/models/detector/1/model.plan')),
+    'detector',
+    'a version folder is no name');

@@ -86,3 +86,16 @@ SELECT is(tap.shown(
         '==================================================')),
     expected, failed || ' failed requests in 1000')
 FROM (VALUES (10, 'ok|1000'), (11, 'failed|1000')) AS t (failed, expected);
+
+SELECT is(tap.shown(
+    $$SELECT params->'max_concurrency', params->'approx_output_len' FROM benchlog_parse($1)$$,
+    tap.lines(
+        '============ Serving Benchmark Result ============',
+        'Max reqeuest concurrency:                16',
+        'Successful requests:                     10',
+        'Total generated tokens:                  1280',
+        'Total generated tokens (retokenized):    900',
+        'Mean TTFT (ms):                          5.00',
+        '==================================================')),
+    '16|128',
+    'SGLang''s misspelt label, and its second count of tokens');

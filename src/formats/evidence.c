@@ -47,7 +47,8 @@ FindEvidence(Log *log, const Format *format)
 		{
 			if (end && end <= SliceEnd(line.text))
 				return (Evidence){true, line.number,
-								  MatchConstant(&regex, PREFIXED_KEY, line.text, &groups)};
+								  MatchConstant(&regex, PREFIXED_KEY, line.text, &groups),
+								  memchr(line.text.data, '{', line.text.len) != NULL};
 		}
 	}
 	return (Evidence){0};

@@ -9,6 +9,7 @@ typedef struct Evidence
 	bool found;
 	int64 line;
 	bool is_prefixed_json; /* the line has a JSON key, behind text that is no known prefix */
+	bool opens_object;
 } Evidence;
 
 extern Evidence FindEvidence(Log *log, const Format *format);

@@ -239,42 +239,40 @@ ExcuseOthersJson(LogReader *reader)
 		problems->first_broken_json = 0;
 }
 
-/* JSON that shows a format's signature, and that nothing has read. NULL if there is none. */
-static Problem *
+#define PREFIX_CAUSE \
+	"the JSON at line " INT64_FORMAT " stands behind a prefix that is not recognised"
+#define PREFIX_HINT "Remove what stands before the JSON on each line, as with cut or sed."
+
+/*
+ * The line of JSON that shows a format's signature and that nothing has read, or 0. In another
+ * tool's log, an object within a line is taken for some program's message.
+ */
+static int64
 FindHiddenJson(LogReader *reader)
 {
 	List *formats = reader->detector ? reader->detector->found : list_make1(reader->shape->format);
 	ListCell *cell;
 
 	if (reader->has_documents || reader->log.problems.first_broken_json)
-		return NULL;
+		return 0;
 	foreach(cell, formats)
 	{
 		const Format *format = lfirst(cell);
-		const Rule *last = &format->rules[format->rule_count - 1];
+		bool is_others_log = reader->recognised && reader->recognised != format;
 		Evidence evidence;
 
-		if (!IsJsonFormat(format) && (reader->has_rows || !ReadsAnyJson(last)))
+		if (!IsJsonFormat(format) &&
+			(reader->has_rows || !ReadsAnyJson(&format->rules[format->rule_count - 1])))
 			continue;
 		evidence = FindEvidence(&reader->log, format);
-		if (evidence.is_prefixed_json)
-		{
-			Problem *problem = palloc(sizeof(Problem));
-
-			*problem = (Problem){
-				ERRCODE_INVALID_TEXT_REPRESENTATION,
-				psprintf("the JSON at line " INT64_FORMAT
-						 " stands behind a prefix that is not recognised",
-						 evidence.line),
-				.hint = "Remove what stands before the JSON on each line, as with cut or sed."};
-			return problem;
-		}
+		if (evidence.is_prefixed_json && !(is_others_log && evidence.opens_object))
+			return evidence.line;
 	}
-	return NULL;
+	return 0;
 }
 
 static void
-ExplainLackOfRows(LogReader *reader)
+ExplainLackOfRows(LogReader *reader, int64 hidden_json)
 {
 	Problems *problems = &reader->log.problems;
 	const char *hint = problems->first_invalid_text ? ENCODING_HINT : NULL;
@@ -283,6 +281,11 @@ ExplainLackOfRows(LogReader *reader)
 		FailLog(problems, ERRCODE_INVALID_TEXT_REPRESENTATION,
 				hint ? hint : "The file may still be being written.",
 				"JSON is cut off or broken at line " INT64_FORMAT, problems->first_broken_json);
+	else if (hidden_json)
+		FailLog(problems,
+				reader->detector && !reader->recognised ? ERRCODE_FORMAT_NOT_RECOGNISED :
+														  ERRCODE_INVALID_TEXT_REPRESENTATION,
+				PREFIX_HINT, PREFIX_CAUSE, hidden_json);
 	else if (reader->recognised && reader->detector)
 		problems->empty_format = reader->recognised->name;
 	else if (reader->detector)
@@ -301,23 +304,27 @@ List *
 CloseLog(LogReader *reader)
 {
 	MemoryContext caller = MemoryContextSwitchTo(reader->log.memory);
-	Problem *hidden = NULL;
+	int64 hidden_json = 0;
 	List *problems;
 
 	if (reader->parser == NULL && !reader->log.problems.failure)
 	{
 		if (!reader->has_rows)
 			ExcuseOthersJson(reader);
-		hidden = FindHiddenJson(reader);
+		hidden_json = FindHiddenJson(reader);
 	}
 	CloseLines(reader->log.lines);
-	if (hidden && !reader->has_rows)
-		FailLog(&reader->log.problems, hidden->sqlstate, hidden->hint, "%s", hidden->cause);
 	if (!reader->has_rows)
-		ExplainLackOfRows(reader);
+		ExplainLackOfRows(reader, hidden_json);
 	problems = ListProblems(&reader->log.problems);
-	if (hidden && reader->has_rows)
-		problems = lappend(problems, hidden);
+	if (hidden_json && reader->has_rows)
+	{
+		Problem *problem = palloc(sizeof(Problem));
+
+		*problem = (Problem){ERRCODE_INVALID_TEXT_REPRESENTATION,
+							 psprintf(PREFIX_CAUSE, hidden_json), .hint = PREFIX_HINT};
+		problems = lappend(problems, problem);
+	}
 	MemoryContextSwitchTo(caller);
 	return problems;
 }

@@ -1,6 +1,8 @@
 /* fio's JSON and JSON+. */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "utils/memutils.h"
 
 #include "parse/json_figures.h"
@@ -125,6 +127,15 @@ EmitLatencies(Parser *parser, const Json *statistics)
 	}
 }
 
+static void
+EmitRate(Parser *parser, const Figure *rate)
+{
+	if (isfinite(rate->value))
+		EmitFigure(parser, rate);
+	else
+		NoteMalformed(parser);
+}
+
 /* The rates of a job's clones add up. Returns whether they moved any data in this direction. */
 static bool
 EmitDirection(Parser *parser, const Json *report, const Json *job, const Json *end,
@@ -142,9 +153,9 @@ EmitDirection(Parser *parser, const Json *report, const Json *job, const Json *e
 		const Json *statistics = JsonMember(clone, direction);
 
 		used |= JsonFloatOr(JsonMember(statistics, "io_bytes"), 0) > 0;
-		iops.value += JsonFloatOr(JsonMember(statistics, "iops"), 0);
+		iops.value += JsonFloatOr(JsonMember(statistics, "iops"), NAN);
 		bandwidth.value += JsonFloatOr(JsonMember(statistics, "bw_bytes"),
-									   JsonFloatOr(JsonMember(statistics, "bw"), 0) * 1024);
+									   JsonFloatOr(JsonMember(statistics, "bw"), NAN) * 1024);
 	}
 	if (!used &&
 		(strcmp(direction, "sync") != 0 || JsonFloatOr(JsonAt(job, "sync.lat_ns.mean"), 0) == 0))
@@ -153,8 +164,8 @@ EmitDirection(Parser *parser, const Json *report, const Json *job, const Json *e
 	SetParams(parser, report, job, direction);
 	if (used)
 	{
-		EmitFigure(parser, &iops);
-		EmitFigure(parser, &bandwidth);
+		EmitRate(parser, &iops);
+		EmitRate(parser, &bandwidth);
 	}
 	for (const Json *clone = job; clone != end; clone = clone->next)
 		EmitLatencies(parser, JsonMember(clone, direction));

@@ -67,7 +67,7 @@ EmitBench(Parser *parser, const Json *bench, Slice tool)
 	if (parser->wanted_output[MEASURED_DETAIL])
 		figure.detail = Range(JsonText(JsonMember(bench, "range")), figure.value);
 
-	SetText(parser, JSON_BENCHMARK, name);
+	SetText(parser, JSON_BENCHMARK, TrimSlice(name));
 	SetPicked(parser, JSON_CONTEXT, bench, KEYS("extra"));
 	EmitFigure(parser, &figure);
 	return true;

@@ -28,7 +28,7 @@ AnyRunFailed(const Json *result)
 {
 	foreach_json(code, JsonMember(result, "exit_codes"))
 	{
-		if (!SliceIs(code->text, "0"))
+		if (JsonFloatOr(code, 1) != 0)
 			return true;
 	}
 	return false;

@@ -1,6 +1,8 @@
 /* JMH's JSON. */
 #include "postgres.h"
 
+#include <math.h>
+
 #include "parse/json_figures.h"
 
 static const JsonFigure score = {
@@ -90,11 +92,12 @@ ReadResult(Parser *parser, const Json *result)
 {
 	const Json *primary = JsonMember(result, "primaryMetric");
 	bool is_rate = SliceIs(JsonText(JsonMember(result, "mode")), "thrpt");
+	double value = JsonFloatOr(JsonMember(primary, "score"), 0);
 
 	if (primary == NULL || !JsonMember(result, "benchmark") || !JsonMember(result, "mode"))
 		return false;
 
-	BeginResult(parser, result, !(JsonFloatOr(JsonMember(primary, "score"), 0) > 0));
+	BeginResult(parser, result, !(value > 0 && isfinite(value)));
 	SetFromJson(parser, JSON_BENCHMARK, JsonMember(result, "benchmark"));
 	SetPicked(parser, JSON_CONTEXT, result, context);
 	if (parser->wanted[JSON_PARAMS])

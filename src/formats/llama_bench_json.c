@@ -46,6 +46,7 @@ void
 AddLlamaSetting(Json *params, Slice key, Slice value)
 {
 	const char *usual = NULL;
+	int64 whole;
 
 	if (IsAmong(key, KEYS("load_mode", "lm")) && SliceIs(value, "none"))
 	{
@@ -54,6 +55,8 @@ AddLlamaSetting(Json *params, Slice key, Slice value)
 	}
 	if (IsAmong(value, KEYS("true", "false")))
 		value = SliceOf(SliceIs(value, "true") ? "1" : "0");
+	if (SliceEndsWith(value, ".0") && ParseInteger(value, &whole))
+		value.len -= 2;
 	for (size_t i = 0; i < lengthof(settings); i++)
 	{
 		if (IsAmong(key, KEYS(settings[i].key, settings[i].name)))

@@ -51,3 +51,5 @@ SELECT results_eq(
     $$VALUES ('iops', 2::float8, NULL::jsonb), ('bandwidth', 8192, NULL), ('completion_latency', 0.0005, '{"p50": 0.00025}')$$,
     'fio 2 has KiB/s and microseconds');
 SELECT tap.survives_rewriting(:'log');
+SELECT is(array_agg(DISTINCT metric), '{bandwidth}', 'a rate that is missing is not zero')
+FROM benchlog_parse(regexp_replace(:'log', '("iops" ?:) ?[\d.]+', '\1 null', 'g')) WHERE better = 'higher';

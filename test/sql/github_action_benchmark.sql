@@ -28,3 +28,5 @@ SELECT is(benchlog_detect('[{"name": "a", "unit": "s", "value": null}]'), 'githu
           'an entry with no number is a malformed result, and not foreign JSON');
 SELECT is(benchlog_detect('[{"name": "a", "unit": "kg", "price": 1}]'), NULL, 'another array');
 SELECT tap.survives_rewriting(:'log');
+SELECT is(benchmark, 'start', 'blanks around a name')
+FROM benchlog_parse('[{"name": " start ", "unit": "ms", "value": 1}]');

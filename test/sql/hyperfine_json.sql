@@ -22,3 +22,4 @@ SELECT results_eq($$SELECT value, unit, samples FROM result('"mean": 1, "memory_
                   $$VALUES (20::float8, 'B', '{10,30}'::float8[])$$, 'memory');
 SELECT is(benchlog_detect('{"results": [{"command": "ls", "output": ""}]}'), NULL, 'another tool''s results');
 SELECT tap.survives_rewriting(:'log');
+SELECT is(status, 'ok', 'a code written as 0.0') FROM result('"mean": 1, "exit_codes": [0.0]');

@@ -20,3 +20,5 @@ SELECT results_eq(
 SELECT is(max(run_in_file), 2, 'each array is a run') FROM benchlog_parse(:'log' || :'log');
 SELECT is(min(status), 'failed', 'a score of NaN') FROM benchlog_parse(replace(:'log', '"score" : 400', '"score" : "NaN"'));
 SELECT tap.survives_rewriting(:'log');
+SELECT is(status, 'failed', 'an infinite score')
+FROM benchlog_parse('[{"benchmark": "b", "mode": "thrpt", "primaryMetric": {"score": Infinity, "scoreUnit": "ops/s"}}]');

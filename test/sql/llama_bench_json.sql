@@ -25,3 +25,5 @@ FROM benchlog_parse(left(:'log', -100));
 SELECT is(min(status), 'failed', 'a rate of zero is a failure')
 FROM benchlog_parse(replace(:'log', '"avg_ts": 64.0', '"avg_ts": 0'));
 SELECT tap.survives_rewriting(:'log');
+SELECT bag_eq(format('SELECT params FROM benchlog_parse(%L::text)', regexp_replace(:'log', '(": \d+),', '\1.0,', 'g')),
+              'SELECT params FROM m', 'a default written as 512.0 is still the default');

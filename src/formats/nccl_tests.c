@@ -47,7 +47,8 @@ static const Column columns[] = {
 enum
 {
 	IN_TABLE = 2,
-	IN_ROW = 4 /* another line has split it */
+	IN_ROW = 4, /* another line has split it */
+	BEFORE_HEADER = 8
 };
 
 typedef struct State
@@ -145,6 +146,7 @@ ReadSettings(Parser *parser, const Match *match)
 	for (int column = NCCL_COLLECTIVE + state->is_named; column <= NCCL_GPU; column++)
 		SetNull(parser, column);
 	state->is_named = false;
+	parser->scope = BEFORE_HEADER;
 
 	SetMember(parser, NCCL_SWEEP, SliceOf("min_bytes"), Captured(match, 1));
 	SetMember(parser, NCCL_SWEEP, SliceOf("max_bytes"), Captured(match, 2));
@@ -318,8 +320,10 @@ StartRow(Parser *parser, const Match *match)
 {
 	State *state = parser->state;
 
-	if (parser->scope == IN_ROW)
+	if (parser->scope != IN_TABLE)
 		NoteMalformed(parser);
+	if (parser->scope == BEFORE_HEADER)
+		return;
 	parser->scope = IN_ROW;
 	state->row.count = state->row_len = 0;
 	ReadPiece(parser, match);
@@ -349,7 +353,8 @@ ReadAverage(Parser *parser, const Match *match)
 #define HEADER "#\\h++(size\\h+ count .{0,80}algbw\\h++busbw)"
 
 static const Rule rules[] = {
-	{WORD_START "(?=\\d++\\h++\\d++\\h++" TYPE ")", .within = IN_TABLE | IN_ROW, .hook = StartRow},
+	{WORD_START "(?=\\d++\\h++\\d++\\h++" TYPE ")", .within = IN_TABLE | IN_ROW | BEFORE_HEADER,
+	 .hook = StartRow},
 	{LINE_START "(?=[\\d.]++\\h++\\d++\\.\\d++\\h++\\d++\\.\\d)", .within = IN_ROW,
 	 .hook = ReadPiece},
 	{"# nThread \\d++ nGpus \\d++ minBytes (\\d++) maxBytes (\\d++) step: (\\S++)"

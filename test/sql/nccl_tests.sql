@@ -111,3 +111,6 @@ FROM (VALUES
     (65536, 7.86, 'N/A', '(n-1)/n|unchecked', 'alltoall'),
     (262144, 10.49, '0e+00', '1|null', 'broadcast')
 ) AS t (count, busbw, checked, expected, name);
+
+SELECT is(count(*), 6::bigint, 'rows that lost their header are reported')
+FROM benchlog_explain(replace(:'log', 'algbw', '?'), 'nccl_tests') AS e WHERE e::text ~ 'malformed';

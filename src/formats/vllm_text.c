@@ -210,7 +210,10 @@ DeriveParameters(Parser *parser)
 		SetInteger(parser, VLLM_PROMPTS,
 				   IntegerAt(parser, VLLM_COMPLETED) + IntegerAt(parser, VLLM_FAILED));
 	SetLength(parser, VLLM_INPUT_LENGTH, VLLM_INPUT_TOKENS);
-	SetLength(parser, VLLM_OUTPUT_LENGTH, VLLM_OUTPUT_TOKENS);
+
+	/* A model may stop early, so the length that was asked for is steadier. */
+	if (!IsSet(parser, VLLM_ARGUMENTS))
+		SetLength(parser, VLLM_OUTPUT_LENGTH, VLLM_OUTPUT_TOKENS);
 }
 
 static void

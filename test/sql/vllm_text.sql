@@ -12,7 +12,7 @@ SELECT is(tap.shown(
 SELECT is(tap.shown(
     $$SELECT DISTINCT benchmark, params, status FROM benchlog_parse($1) ORDER BY 1, 2$$,
     :'log'),
-    'acme/tiny-1b|{"backend": "vllm", "burstiness": 1, "num_prompts": 8, "dataset_name": "sharegpt", "request_rate": "inf", "approx_input_len": 256, "approx_output_len": 128, "sharegpt_output_len": 128}|ok',
+    'acme/tiny-1b|{"backend": "vllm", "burstiness": 1, "num_prompts": 8, "dataset_name": "sharegpt", "request_rate": "inf", "approx_input_len": 256, "sharegpt_output_len": 128}|ok',
     'options of other data sets are left out');
 
 SELECT is(tap.shown(

@@ -113,4 +113,4 @@ FROM (VALUES
 ) AS t (count, busbw, checked, expected, name);
 
 SELECT is(count(*), 6::bigint, 'rows that lost their header are reported')
-FROM benchlog_explain(replace(:'log', 'algbw', '?'), 'nccl_tests') AS e WHERE e::text ~ 'malformed';
+FROM benchlog_explain(replace(:'log', 'algbw', '?'), 'nccl_tests') WHERE note ~ 'malformed';

@@ -33,7 +33,8 @@ def speed(bench: Bench) -> None:
 
     works = [
         ("Detect changes from scratch", "SELECT benchlog_refresh_changes()", FORGET_CHANGES, None),
-        ("Read all changes", "SELECT count(c) FROM benchlog_changes AS c", "TRUNCATE benchlog_stale", changes),
+        ("Read all changes", "SELECT count(c) FROM benchlog_changes AS c", "TRUNCATE benchlog_stale",
+         changes),
         ("Compare a commit with its branch", compare("""'{"branch": "main"}'"""), "", str(SERIES)),
         ("Compare two commits", compare(commit(commits)), "", str(SERIES)),
     ]
@@ -55,7 +56,8 @@ def load_branches(bench: Bench, rng: random.Random, pools: list[list[float]]) ->
         pool = pools[i % len(pools)]
         start = rng.randrange(len(pool) - before - after)
         same = pool[start:start + before + after]
-        samples.append(same + [value * (SLOWDOWN if i < bench.scaled(SLOWED) else 1) for value in same[before:]])
+        factor = SLOWDOWN if i < bench.scaled(SLOWED) else 1
+        samples.append(same + [value * factor for value in same[before:]])
 
     # The label "within_5" marks the five runs of each branch that are nearest to where they part.
     bench.sql.run(EMPTY)
@@ -81,7 +83,8 @@ def trial(bench: Bench, baseline: int, contender: int) -> str:
                 count(*) FILTER (WHERE verdict = 'regression' AND NOT slowed)
             FROM benchlog_compare('{{"branch": "main", "within_{baseline}": true}}',
                                   '{{"branch": "{branch}", "within_{contender}": true}}'),
-                LATERAL (SELECT '{branch}' = 'slower' AND benchmark::int < {bench.scaled(SLOWED)} AS slowed) AS s
+                LATERAL (SELECT '{branch}' = 'slower'
+                    AND benchmark::int < {bench.scaled(SLOWED)} AS slowed) AS truth
             """)[0]
 
     found, undecided, wrong = counts("slower")
@@ -100,9 +103,11 @@ def verdicts(bench: Bench) -> None:
         rows.append([name, *(trial(bench, a, b) for a, b in RUNS)])
     print_table("Regressions that benchlog_compare reports, by the runs on each side",
                 ["Noise", *(f"{a} v {b}" for a, b in RUNS)], rows)
-    print(f"\nMade noise is 1%. \"a; b (c) + d\" is a false regressions among {bench.scaled(SERIES)} unchanged series. "
-          f"With {bench.scaled(SLOWED)} of them {SLOWDOWN - 1:.0%} slower, b of those are found, "
-          "c have too few samples, and d others are false.")
+    print(f"\nMade noise is 1%. In \"a; b (c) + d\", a is the false regressions among {bench.scaled(SERIES)} "
+          f"unchanged series. With {bench.scaled(SLOWED)} of them {SLOWDOWN - 1:.0%} slower, b of those are "
+          "found, c have too few samples, and d others are false.")
+    if not bench.series:
+        print("Real noise was skipped: --series was not given.")
 
 
 def run(bench: Bench) -> None:

@@ -220,8 +220,9 @@ benchlog_contest(PG_FUNCTION_ARGS)
 					   .baseline_repeats = GetSample(fcinfo, 3),
 					   .contender_repeats = GetSample(fcinfo, 4),
 					   .one_commit = !PG_ARGISNULL(5) && PG_GETARG_BOOL(5),
-					   .exact = !PG_ARGISNULL(6) && PG_GETARG_BOOL(6),
-					   .min_size = PG_ARGISNULL(7) ? 0 : PG_GETARG_FLOAT8(7)};
+					   .simulated = !PG_ARGISNULL(6) && PG_GETARG_BOOL(6),
+					   .looks_exact = !PG_ARGISNULL(7) && PG_GETARG_BOOL(7),
+					   .min_size = PG_ARGISNULL(8) ? 0 : PG_GETARG_FLOAT8(8)};
 
 	if (contest.baseline.n == 0 || contest.contender.n == 0)
 		PG_RETURN_NULL();

@@ -183,6 +183,28 @@ TrySpikes(Outcome *outcome, const Noise *noise, int runs, double min_size)
 	}
 }
 
+/* Whether the runs and repeats of a series have shown no scatter at all. */
+static bool
+IsSteady(const Noise *noise, Scatter repeats)
+{
+	for (int i = 0; i < noise->count; i++)
+		if (noise->residuals[i] != 0)
+			return false;
+	return repeats.deviation == 0;
+}
+
+/* Without noise there are no spikes, and the newest run of each side says it all. */
+static Outcome
+JudgeExactly(Sample baseline, Sample contender)
+{
+	return (Outcome){.baseline_runs = 1,
+					 .contender_runs = 1,
+					 .noise_from = "exact",
+					 .difference = CompareSamples(&baseline.values[baseline.n - 1], 1,
+												  &contender.values[contender.n - 1], 1,
+												  (KnownNoise){.degrees = MIN_DEGREES})};
+}
+
 Outcome
 JudgeContest(const Contest *contest)
 {
@@ -204,10 +226,11 @@ JudgeContest(const Contest *contest)
 					   .few_runs = fewer_runs <= FEW_RUNS};
 	Scatter known;
 
+	if (contest->simulated || (contest->looks_exact && IsSteady(noise, repeats)))
+		return JudgeExactly(contest->baseline, contest->contender);
+
 	repeats.degrees = Max(0, Min(repeats.degrees, REPEAT_DEGREES - run_degrees));
 	known = Pool(runs, repeats);
-	if (contest->exact && known.deviation == 0 && run_degrees + repeats.degrees < 2)
-		known.degrees = 2;
 
 	outcome.difference =
 		CompareSamples(baseline.values, baseline.n, contender.values, contender.n,

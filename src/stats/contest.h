@@ -20,8 +20,9 @@ typedef struct Contest
 	Sample history;			 /* the baseline's runs and those around them; may be empty */
 	Sample baseline_repeats; /* within one run; may be empty */
 	Sample contender_repeats;
-	bool one_commit; /* the contender's runs are all of the same code */
-	bool exact;		 /* assume no noise, if nothing is known of it */
+	bool one_commit;  /* the contender's runs are all of the same code */
+	bool simulated;	  /* it has no noise, whatever its history */
+	bool looks_exact; /* it has none unless it has shown some */
 	double min_size;
 } Contest;
 

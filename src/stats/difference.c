@@ -13,9 +13,6 @@
 
 #define INTERVAL_TAILS 0.05
 
-/* With fewer degrees of freedom, nothing can be said about the noise. */
-#define MIN_DEGREES 2
-
 /* More would hardly change a p-value, and make it slow to find. */
 #define MAX_DEGREES 100
 

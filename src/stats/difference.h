@@ -14,6 +14,9 @@ typedef struct Difference
 	double normal_p_value; /* if the noise is known to have no heavy tails */
 } Difference;
 
+/* With fewer degrees of freedom, nothing can be said about the noise. */
+#define MIN_DEGREES 2
+
 /* Up to this many runs may all be spikes. */
 #define FEW_RUNS 3
 

@@ -91,11 +91,24 @@ SELECT is(shown($$SELECT benchmark, verdict, p_value, noise_from FROM benchlog_c
           'size|regression|0|exact / cycles|improvement|0|exact / same size|unchanged|1|exact', 'exact metrics need one run');
 
 CALL empty_store();
+CALL put('just shrunk', levels(1000, 10, 800, 1), 1, 0, in_unit => 'B');
+CALL put('just shrunk', '{1000}', 12, 0, 'pr', in_unit => 'B');
+CALL put('varies', levels(1000, 11), 1, 0.1, in_unit => 'B');
+CALL put('varies', '{1050}', 12, 0, 'pr', in_unit => 'B');
+SELECT is(verdicts(), 'just shrunk regression / varies unchanged', 'a byte count has no spikes, unless it has shown noise');
+
+CALL empty_store();
+INSERT INTO benchlog_import ("time", branch, format, benchmark, metric, value, better)
+SELECT night(n), CASE n WHEN 5 THEN 'pr' ELSE 'main' END, 'pimsim', 'tuned', 'latency', value, 'lower'
+FROM unnest('{100, 130, 70, 90, 95}'::float8[]) WITH ORDINALITY AS runs (value, n);
+SELECT is(verdicts(), 'tuned regression', 'what a simulator''s earlier commits did is no noise');
+
+CALL empty_store();
 INSERT INTO benchlog_inbox (source_file, log, labels)
 SELECT 'sim.log', pg_read_file(:'fixtures' || '/core/pimsim.log'), jsonb_build_object('branch', branch)
 FROM unnest('{main,pr}'::text[]) AS branch;
 SELECT is(shown($$SELECT DISTINCT verdict, noise_from FROM benchlog_compare('{"branch": "main"}', '{"branch": "pr"}')$$),
-          'unchanged|exact', 'and so does a simulator');
+          'unchanged|exact', 'a simulator''s log needs one run');
 
 -- Odd values
 

@@ -50,7 +50,7 @@ def speed(bench: Bench) -> None:
 
 def load_branches(bench: Bench, rng: random.Random, pools: list[list[float]]) -> None:
     """A main branch, one that differs only by noise, and one on which some series are slower."""
-    before, after = map(max, zip(*RUNS))
+    before, after = max(runs for runs, _ in RUNS), max(runs for _, runs in RUNS)
     samples = []
     for i in range(bench.scaled(SERIES)):
         pool = pools[i % len(pools)]

@@ -54,14 +54,16 @@ RETURN benchlog_ascii_html(concat($html$<!DOCTYPE html>
 <style>
 body { max-width: 1240px; margin: 0 auto; padding: 24px; background: #f5f7fa; color: #1c2430; font: 14px/1.4 system-ui, sans-serif }
 h1 { margin: 0; font-size: 24px }
-h2 { margin: 26px 0 10px; font-size: 17px }
+h2 { margin: 18px 0 10px; font-size: 17px }
+h2 small { display: inline; margin-left: 8px }
 p, small, th { color: #5f6b7a }
 p { margin: 6px 0 }
 small { display: block; font-size: 12px; font-weight: 400 }
 figure, .table, .tiles a { margin: 0 0 12px; border: 1px solid #dfe4eb; border-radius: 8px; background: #fff }
 h1 + figure { margin-top: 16px }
 figure { min-width: 0; padding: 10px 12px; overflow-x: auto }
-figure > div { width: 100%; color: #5f6b7a }
+figure > div, figure > .vega-embed { display: block; color: #5f6b7a }
+figure svg { display: block }
 .role-legend-entry { cursor: pointer }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(340px, 100%), 1fr)); gap: 0 12px }
 header { display: flex; flex-wrap: wrap; gap: 12px; justify-content: space-between }
@@ -71,9 +73,12 @@ header { display: flex; flex-wrap: wrap; gap: 12px; justify-content: space-betwe
 table { width: 100%; border-collapse: collapse }
 .table th, .table td { padding: 6px 12px; text-align: left; vertical-align: top }
 .table th { font-size: 12px; font-weight: 600 }
-.table td { border-top: 1px solid #e9edf2; overflow-wrap: break-word; max-width: 32em }
+.table td { border-top: 1px solid #e9edf2; overflow-wrap: break-word; max-width: 36em }
+.table td:last-child small { white-space: pre-line }
 .table .number { text-align: right; font-variant-numeric: tabular-nums }
 .number, .brief { white-space: nowrap }
+.bar { height: 10px; margin-top: 5px; border-radius: 2px; background: #4269d0 }
+summary { margin-bottom: 8px; font-weight: 600; cursor: pointer }
 .bad, .tiles .bad { color: #c62f3e; font-weight: 600 }
 </style>
 $html$, CASE WHEN strpos(body, '<figure>') > 0 THEN benchlog_library_tags(base_url) || $html$<script type="module">

@@ -12,10 +12,10 @@ CREATE FUNCTION benchlog_day(at timestamptz) RETURNS text LANGUAGE sql STABLE PA
 RETURN to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD');
 COMMENT ON FUNCTION benchlog_day IS 'internal: the UTC day of a time';
 
-CREATE FUNCTION benchlog_cell(content text, small text DEFAULT NULL, class text DEFAULT NULL) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE
-RETURN concat('<td', ' class="' || class || '"', '>', benchlog_html(benchlog_clipped(content)),
-              '<small>' || benchlog_html(benchlog_clipped(nullif(small, ''))) || '</small>');
+CREATE FUNCTION benchlog_cell(content text, small text DEFAULT NULL, class text DEFAULT NULL, rowspan bigint DEFAULT 1)
+RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN concat('<td', ' class="' || class || '"', ' rowspan="' || nullif(rowspan, 1) || '"', '>',
+              benchlog_html(benchlog_clipped(content)), '<small>' || benchlog_html(benchlog_clipped(nullif(small, ''))) || '</small>');
 COMMENT ON FUNCTION benchlog_cell IS 'internal: a table''s cell, with a second line in small print';
 
 CREATE FUNCTION benchlog_left_out(shown bigint, total bigint, things text, advice text) RETURNS text
@@ -38,8 +38,8 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_chart_grid IS 'internal: small charts side by side, or NULL if there are none';
 
-CREATE FUNCTION benchlog_tile(number bigint, one text, many text, section text, is_bad boolean) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION benchlog_tile(number bigint, one text, many text, section text, is_bad boolean DEFAULT false) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
 RETURN format('<a href="#%s"%s>%s<small>%s</small></a>', section, CASE WHEN is_bad THEN ' class="bad"' END,
-              benchlog_counted(number, '', ''), CASE number WHEN 1 THEN one ELSE many END);
+              rtrim(benchlog_counted(number, '', '')), CASE number WHEN 1 THEN one ELSE many END);
 COMMENT ON FUNCTION benchlog_tile IS 'internal: a count at the head of the report, which leads to its section';

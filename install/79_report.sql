@@ -1,5 +1,5 @@
 
--- The report. Each section has a fixed most of rows and charts, and says what it leaves out.
+-- The report. Each section has a limit on its rows and charts, and says what it leaves out.
 
 -- A chart starts 100 runs before its series' first open regression.
 CREATE FUNCTION benchlog_report_regressions(labels jsonb, OUT html text, OUT total bigint) LANGUAGE sql STABLE
@@ -15,17 +15,17 @@ BEGIN ATOMIC
             || '<th>Since<th>Also changed',
         (SELECT array_agg(concat(
             benchlog_cell(benchmark, benchlog_pairs(params)),
-            benchlog_cell(r.suite, benchlog_joined(r.testbed, r.branch)),
+            benchlog_cell(r.suite, benchlog_joined(r.testbed, r.branch), 'brief'),
             benchlog_cell(metric),
             benchlog_cell(benchlog_pretty(level_before, unit), class => 'number'),
             benchlog_cell(benchlog_pretty(level_after, unit), class => 'number'),
             benchlog_cell(benchlog_percent(size),
                 benchlog_joined(CASE WHEN provisional THEN 'provisional' END, CASE WHEN gradual THEN 'gradual' END), 'number bad'),
             benchlog_cell(benchlog_day(r."time"), left(last_good_commit, 8) || '..' || left(first_bad_commit, 8), 'brief'),
-            benchlog_cell(also[1], array_to_string(also[2:], '; '))) ORDER BY place)
+            benchlog_cell(NULL, also)) ORDER BY place)
          FROM open, LATERAL (SELECT * FROM benchlog_changes WHERE change_id = open.change_id OFFSET 0) AS r, LATERAL (
-            SELECT array_agg(format('%s: %s to %s', key, coalesce(value ->> 0, 'none'), coalesce(value ->> 1, 'none'))
-                             ORDER BY key COLLATE "C") AS also
+            SELECT string_agg(format('%s: %s to %s', key, coalesce(value ->> 0, 'none'), coalesce(value ->> 1, 'none')),
+                              E'\n' ORDER BY key COLLATE "C") AS also
             FROM jsonb_each(also_changed)) AS context
          WHERE place <= 50),
         count(*), 'benchlog_regressions')
@@ -61,7 +61,8 @@ BEGIN ATOMIC
             ORDER BY "time" DESC, run_id DESC LIMIT 100
         ) AS scored
     )
-    SELECT E'<h2 id="scores">Scores</h2>\n' || coalesce(benchlog_chart_grid(ARRAY(
+    SELECT E'<h2 id="scores">Scores <small>The baseline scores 1000, and higher is better.</small></h2>\n'
+        || benchlog_chart_grid(ARRAY(
         SELECT benchlog_chart(
             jsonb_agg(jsonb_build_object('time', "time", 'value', round(score::numeric, 2), 'note', left(commit, 12),
                 'series', nullif(benchlog_joined(testbed, CASE WHEN has_branches THEN branch END), ''))),
@@ -82,32 +83,117 @@ BEGIN ATOMIC
             FROM recent
             WHERE age = 1 AND (suite, place) IN (SELECT suite, place FROM lines ORDER BY last_time DESC, suite, place LIMIT 50)
             ORDER BY suite, testbed, place),
-        count(*), 'benchlog_scores') || E'<p>The baseline scores 1000, and higher is better.</p>\n',
-        E'<p>None yet: a score compares a testbed''s later runs with its first.</p>\n')
+        count(*), 'benchlog_scores')
     FROM lines;
 END;
 COMMENT ON FUNCTION benchlog_report_scores IS 'internal: each suite''s scores over time, and the latest ones';
 
-CREATE FUNCTION benchlog_report_latest(labels jsonb, OUT html text, OUT total bigint) LANGUAGE sql STABLE
+CREATE FUNCTION benchlog_report_stopped(labels jsonb, OUT html text, OUT total bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT '', count(DISTINCT series_id) FROM benchlog_latest WHERE benchlog_is_within(labels, suite, testbed, branch);
+    SELECT E'<h2 id="stopped">Series that stopped</h2>\n' || benchlog_table(
+        '<th>Benchmark<th>Where<th>Metrics<th>Last seen',
+        array_agg(concat(benchlog_cell(benchmark, benchlog_pairs(params)), benchlog_cell(suite, benchlog_joined(testbed, branch)),
+                         benchlog_cell(metrics), benchlog_cell(benchlog_day(last_seen), class => 'brief'))
+                  ORDER BY place) FILTER (WHERE place <= 20),
+        count(*), 'benchlog_stopped'), sum(series)::bigint
+    FROM (
+        SELECT suite, testbed, branch, benchmark, params, last_seen, string_agg(metric, ', ' ORDER BY metric) AS metrics,
+            count(*) AS series, row_number() OVER (ORDER BY last_seen DESC, suite, testbed, benchmark, params) AS place
+        FROM benchlog_stopped WHERE benchlog_is_within(labels, suite, testbed, branch)
+        GROUP BY 1, 2, 3, 4, 5, 6
+    ) AS stopped;
 END;
-COMMENT ON FUNCTION benchlog_report_latest IS 'internal: the latest value of each series';
+COMMENT ON FUNCTION benchlog_report_stopped IS 'internal: the benchmarks that most lately stopped reporting';
 
+CREATE FUNCTION benchlog_report_problems(wanted jsonb, OUT html text, OUT total bigint) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT E'<h2 id="problems">Problems</h2>\n' || benchlog_table(
+        '<th>Log<th>Date<th>Status<th>Problem',
+        array_agg(concat(benchlog_cell(concat(source_file, ':' || line), benchmark),
+                         benchlog_cell(benchlog_day("time"), class => 'brief'),
+                         benchlog_cell(status, class => 'brief'), benchlog_cell(problem))
+                  ORDER BY place) FILTER (WHERE place <= 20),
+        count(*), 'benchlog_problems'), nullif(count(*), 0)
+    FROM (
+        SELECT *, row_number() OVER (ORDER BY "time" DESC, source_file, line, problem) AS place
+        FROM benchlog_problems
+        WHERE benchlog_is_within(wanted, coalesce(labels ->> 'suite', format, ''),
+                                 coalesce(labels ->> 'testbed', ''), coalesce(labels ->> 'branch', ''))
+    ) AS problems;
+END;
+COMMENT ON FUNCTION benchlog_report_problems IS 'internal: what most lately failed to load or to run';
+
+-- Suites share the rows evenly, and scored metrics come first. A GPU's number is no part of its work.
+CREATE FUNCTION benchlog_report_latest(labels jsonb, unfolded boolean, OUT html text, OUT total bigint) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH known AS MATERIALIZED (
+        SELECT series_id, branch, suite, scored, work,
+            row_number() OVER (PARTITION BY suite ORDER BY scored DESC, benchmark, work, metric, testbed, branch, series_id) AS turn
+        FROM benchlog_last_run JOIN benchlog_series USING (series_id),
+            LATERAL (SELECT CASE format WHEN 'gpu_perf' THEN params - 'device' ELSE params END AS work) AS w
+        WHERE benchlog_is_within(labels, suite, testbed, branch)
+    ), shown AS (
+        SELECT latest.*, scored, work, count(*) OVER rivals AS rivals,
+            row_number() OVER (rivals ORDER BY CASE better WHEN 'higher' THEN -value ELSE value END, testbed, latest.branch) AS rank,
+            CASE WHEN count(*) OVER rivals > 1 AND min(value) OVER rivals > 0 AND max(value) OVER rivals < 'Infinity'
+                THEN value::numeric / (max(value) OVER rivals)::numeric END AS share
+        FROM (SELECT * FROM known ORDER BY turn, suite LIMIT 300) AS chosen, LATERAL (
+            SELECT * FROM benchlog_latest WHERE (series_id, branch) = (chosen.series_id, chosen.branch) OFFSET 0) AS latest
+        WINDOW rivals AS (PARTITION BY latest.suite, scored, benchmark, work, metric, unit)
+    ), suites AS (
+        SELECT suite, count(*) AS listed, format(
+            E'<details%s><summary>%s</summary>\n%s</details>\n', CASE WHEN unfolded THEN ' open' END,
+            benchlog_html(benchlog_clipped(suite)), benchlog_table(
+                '<th>Benchmark<th>Metric<th>Where<th>Date<th class="number">Value<th>',
+                array_agg(concat(
+                    CASE rank WHEN 1 THEN benchlog_cell(benchmark, benchlog_pairs(work), rowspan => rivals)
+                        || benchlog_cell(metric, better || ' is better', rowspan => rivals) END,
+                    benchlog_cell(benchlog_joined(
+                        testbed, branch, CASE WHEN params <> work THEN 'GPU ' || nullif(params ->> 'device', '0') END)),
+                    benchlog_cell(benchlog_day("time"), class => 'brief'),
+                    benchlog_cell(benchlog_pretty(value, unit), class => 'number'),
+                    '<td>', '<div class="bar" style="width: ' || round(160 * share) || 'px"></div>')
+                    ORDER BY scored DESC, benchmark, work, metric, unit, rank),
+                count(*), 'benchlog_latest')) AS html
+        FROM shown GROUP BY suite
+    )
+    SELECT E'<h2 id="latest">Latest values</h2>\n' || string_agg(html, '' ORDER BY suite)
+            || benchlog_left_out(sum(listed)::bigint, (SELECT count(*) FROM known), 'rows', 'The view benchlog_latest has them all.'),
+        (SELECT nullif(count(DISTINCT series_id), 0) FROM known)
+    FROM suites;
+END;
+COMMENT ON FUNCTION benchlog_report_latest IS 'internal: the latest value of each series, beside those of other testbeds';
+
+-- Without a history, the values themselves are the news.
 CREATE FUNCTION benchlog_report_body(labels jsonb) RETURNS text LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT concat('<header><div><h1>Benchmark report</h1><p>', benchlog_html(benchlog_pairs(labels)) || ': ', CASE
-        WHEN runs > 0 THEN concat(
-            benchlog_counted(runs, 'run'), ', ', nullif(first_day, last_day) || ' to ', last_day, E'</p></div>\n<div class="tiles">',
-            benchlog_tile(regressions.total, 'open regression', 'open regressions', 'regressions', regressions.total > 0),
-            benchlog_tile(latest.total, 'series', 'series', 'latest', false),
-            E'</div></header>\n', regressions.html, benchlog_report_scores(labels), latest.html)
-        WHEN labels <> '{}' THEN E'no stored run has these labels.</p></div></header>\n'
-        ELSE E'The store is empty. Load logs with <code>benchlog push</code> or <code>benchlog_ingest()</code>.</p></div></header>\n' END)
+    SELECT concat(
+        '<header><div><h1>Benchmark report</h1><p>', benchlog_html(benchlog_pairs(labels)) || ': ', CASE
+            WHEN runs > 0 THEN concat(benchlog_counted(runs, 'run'), ', ', nullif(first_day, last_day) || ' to ', last_day)
+            WHEN labels <> '{}' THEN 'no stored run has these labels.'
+            WHEN EXISTS (SELECT FROM benchlog_run) THEN 'Every stored run is excluded.'
+            ELSE 'The store is empty. Load logs with <code>benchlog push</code> or <code>benchlog_ingest()</code>.' END,
+        E'</p></div>\n<div class="tiles">',
+        benchlog_tile(CASE WHEN has_history THEN regressions.total END, 'open regression', 'open regressions', 'regressions',
+                      is_bad => regressions.total > 0),
+        benchlog_tile(latest.total, 'series', 'series', 'latest'),
+        benchlog_tile(stopped.total, 'stopped', 'stopped', 'stopped'),
+        benchlog_tile(problems.total, 'problem', 'problems', 'problems'),
+        E'</div></header>\n',
+        CASE WHEN has_history THEN concat(regressions.html, scores)
+            WHEN runs > 0 THEN E'<p>There are no scores or regressions yet. They need later runs on the same testbed.</p>\n' END,
+        stopped.html, problems.html, latest.html)
     FROM (
-        SELECT count(*) AS runs, benchlog_day(min("time")) AS first_day, benchlog_day(max("time")) AS last_day
+        SELECT count(*) AS runs, benchlog_day(min("time")) AS first_day, benchlog_day(max("time")) AS last_day,
+            count(*) > count(DISTINCT (suite, testbed, branch)) AS has_repeats
         FROM benchlog_run WHERE benchlog_is_within(labels, suite, testbed, branch) AND NOT excluded
-    ) AS span, benchlog_report_regressions(labels) AS regressions, benchlog_report_latest(labels) AS latest;
+    ) AS span,
+        benchlog_report_scores(labels) AS scores,
+        LATERAL (SELECT has_repeats OR scores IS NOT NULL AS has_history) AS history,
+        benchlog_report_regressions(labels) AS regressions,
+        benchlog_report_stopped(labels) AS stopped,
+        benchlog_report_problems(labels) AS problems,
+        benchlog_report_latest(labels, unfolded => scores IS NULL) AS latest;
 END;
 COMMENT ON FUNCTION benchlog_report_body IS 'internal: the report''s heading and sections';
 

@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Draws the pages in headless Chromium. The checks are in test/charts/pages.js.
+# shellcheck source=test/tap.sh
+source "$ROOT/test/tap.sh"
+
+install_packages chromium python3
+command -v npm >/dev/null || install_packages nodejs npm
+cp "$ROOT"/test/charts/{*.js,*.json,*.sql} "$TEST_DIR"
+cd "$TEST_DIR"
+quietly npm ci --omit=dev --ignore-scripts --prefer-offline --no-audit
+
+"$ROOT/examples/make-history" history
+benchlog push history >/dev/null
+node pages.js

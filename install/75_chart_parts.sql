@@ -1,5 +1,6 @@
 
--- The parts of a Vega-Lite specification. A name is only ever a value in them, never a field or an expression.
+-- The parts of a Vega-Lite specification. All text from outside is in the parameter "chart", which
+-- Vega takes as it is. Even as a title, a name such as "constructor" would break its parser.
 
 CREATE FUNCTION benchlog_counted(number bigint, one text, many text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -34,12 +35,12 @@ END;
 COMMENT ON FUNCTION benchlog_axis_unit IS 'internal: the prefixed unit that suits an axis, and the factor that leads to it';
 
 -- An axis spans at least a tenth of its values, or mere noise would fill the chart.
-CREATE FUNCTION benchlog_value_axis(low numeric, high numeric, from_zero boolean, axis_unit text) RETURNS jsonb
+CREATE FUNCTION benchlog_value_axis(low numeric, high numeric, from_zero boolean) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT jsonb_build_object(
         'field', 'value', 'type', 'quantitative',
-        'axis', jsonb_build_object('title', coalesce(axis_unit, ''), 'tickCount', 5,
+        'axis', jsonb_build_object('title', '{"expr": "chart.unit"}'::jsonb, 'tickCount', 5,
             'format', CASE WHEN greatest(high, -low) BETWEEN 1e-6 AND 1e12 THEN ',~f' ELSE '~g' END),
         'scale', CASE
             WHEN low = 0 AND high = 0 THEN '{"domain": [0, 1]}'
@@ -77,7 +78,7 @@ BEGIN ATOMIC
         'scale', jsonb_build_object(
             'domain', jsonb_agg(line), 'scheme', CASE WHEN count(*) > 10 THEN 'tableau20' ELSE 'observable10' END),
         'legend', CASE WHEN has_legend THEN jsonb_build_object(
-            'labelExpr', 'names[datum.value - 1]',
+            'labelExpr', 'chart.names[datum.value - 1]',
             'columns', jsonb_build_object('expr',
                 format('max(1, floor((containerSize()[0] - 50) / %s))', 22 + least(5.8 * max(length(name)), 500)))) END)
     FROM unnest(names) WITH ORDINALITY AS lines (name, line);
@@ -94,7 +95,7 @@ RETURN to_jsonb(array_remove(ARRAY[
 COMMENT ON FUNCTION benchlog_tooltip IS 'internal: a chart''s tooltip encoding';
 
 -- The legend's selection starts out full, so that a click takes a line out of it. Clicks elsewhere
--- would repeat the last one. A point's invisible stroke makes it easier to hit.
+-- would repeat the last one.
 CREATE FUNCTION benchlog_line_layer(names text[], has_legend boolean, y jsonb, tooltip jsonb) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
@@ -103,16 +104,21 @@ BEGIN ATOMIC
         'encoding', jsonb_build_object('y', y, 'color', benchlog_line_colors(names, has_legend)),
         'layer', jsonb_build_array(
             '{"name": "lines", "mark": {"type": "line", "strokeWidth": 1.5, "strokeJoin": "round", "aria": false}}'::jsonb,
-            jsonb_strip_nulls(jsonb_build_object(
+            jsonb_build_object(
                 'name', 'points',
-                'mark', '{"type": "circle", "size": {"expr": "clamp(3 * width / longest, 6, 45)"}, "opacity": 1,
-                          "stroke": "transparent", "strokeWidth": 10}'::jsonb,
-                'encoding', jsonb_build_object('tooltip', tooltip, 'description', '{"field": "amount"}'::jsonb),
-                'params', CASE WHEN has_legend THEN jsonb_build_array('{
+                'mark', '{"type": "circle", "opacity": 1, "size": {"expr": "clamp(3 * width / chart.longest, 6, 45)"}}'::jsonb,
+                'encoding', jsonb_build_object('tooltip', tooltip) || '{
+                    "description": {"field": "amount"},
+                    "size": {"condition": {"param": "hovered", "empty": false, "value": 100}}
+                }',
+                'params', '[{
+                    "name": "hovered",
+                    "select": {"type": "point", "nearest": true, "on": "pointerover", "clear": "pointerout"}
+                }]' || CASE WHEN has_legend THEN '{
                     "name": "shown",
                     "select": {"type": "point", "fields": ["line"], "toggle": "true"},
                     "bind": {"legend": "click[event.item && indexof(event.item.mark.role, ''legend-'') == 0]"}
-                }'::jsonb || jsonb_build_object('value', jsonb_agg(jsonb_build_object('line', line)))) END))))
+                }' || jsonb_build_object('value', jsonb_agg(jsonb_build_object('line', line))) ELSE '[]' END)))
     FROM generate_series(1, cardinality(names)) AS line;
 END;
 COMMENT ON FUNCTION benchlog_line_layer IS 'internal: the lines and points of a chart';
@@ -134,7 +140,8 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_change_layer IS 'internal: the marks of a chart''s changes, or NULL';
 
-CREATE FUNCTION benchlog_chart_frame(title text, subtitles text[]) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
+CREATE FUNCTION benchlog_chart_frame(title text, subtitles text[], others jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE
 RETURN '{
     "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
     "width": "container",
@@ -152,6 +159,8 @@ RETURN '{
         "legend": {"orient": "bottom", "title": null, "offset": 10, "labelFontSize": 11, "labelColor": "#1c2430",
                    "labelLimit": 500, "symbolLimit": 0, "symbolSize": 70, "symbolStrokeWidth": 0}
     }
-}'::jsonb || jsonb_strip_nulls(jsonb_build_object('title', CASE WHEN title IS NOT NULL OR subtitles <> '{}' THEN
-    jsonb_build_object('text', coalesce(title, ' '), 'subtitle', nullif(subtitles, '{}')) END));
-COMMENT ON FUNCTION benchlog_chart_frame IS 'internal: the looks and title of a chart';
+}'::jsonb || jsonb_build_object('params', jsonb_build_array(jsonb_build_object(
+    'name', 'chart', 'value', others || jsonb_build_object('title', title, 'subtitles', subtitles))))
+|| CASE WHEN subtitles <> '{}' THEN '{"title": {"text": {"expr": "chart.title"}, "subtitle": {"expr": "chart.subtitles"}}}'
+    WHEN title IS NOT NULL THEN '{"title": {"text": {"expr": "chart.title"}}}' ELSE '{}' END::jsonb;
+COMMENT ON FUNCTION benchlog_chart_frame IS 'internal: the looks, title and parameter of a chart';

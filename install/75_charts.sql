@@ -39,24 +39,22 @@ BEGIN ATOMIC
         ARRAY(SELECT benchlog_clipped(row_of_text) FROM string_to_table(subtitle, E'\n') AS row_of_text LIMIT 5) || ARRAY[
             'Left out: ' || benchlog_counted(nullif(jsonb_array_length(points) - drawable, 0), 'point')
                 || ' without a finite time and value',
-            'Thinned from ' || benchlog_counted(nullif(drawable, kept), 'point') || ', keeping highs and lows'], NULL))
+            'Thinned from ' || benchlog_counted(nullif(drawable, kept), 'point') || ', keeping highs and lows'], NULL),
+        jsonb_build_object(
+            'names', names, 'unit', coalesce(axis_unit, ''), 'suffix', coalesce(' ' || nullif(axis_unit, 'score'), ''),
+            'longest', (SELECT count(*) FROM finite WHERE is_kept GROUP BY line ORDER BY 1 DESC LIMIT 1)))
     || CASE WHEN drawable = 0 THEN
         '{"height": 60, "data": {"values": [{}]}, "mark": {"type": "text", "text": "No points to draw.", "fontSize": 14}}'
     ELSE jsonb_build_object(
         'height', 320,
-        'params', jsonb_build_array(
-            jsonb_build_object('name', 'names', 'value', names),
-            jsonb_build_object('name', 'longest', 'value', (
-                SELECT count(*) FROM finite WHERE is_kept GROUP BY line ORDER BY 1 DESC LIMIT 1)),
-            jsonb_build_object('name', 'suffix', 'value', coalesce(' ' || nullif(axis_unit, 'score'), ''))),
         'data', jsonb_build_object('values', (
             SELECT jsonb_agg(jsonb_strip_nulls(jsonb_build_object(
                 'line', line, 'time', round(extract(epoch FROM "time") * 1000),
                 'value', trim_scale(value::numeric * factor), 'note', benchlog_clipped(note))) ORDER BY line, "time")
             FROM finite WHERE is_kept)),
         'transform', '[
-            {"as": "series", "calculate": "names[datum.line - 1]"},
-            {"as": "amount", "calculate": "format(datum.value, abs(datum.value) < 1e6 ? '',.6~g'' : '',.0f'') + suffix"},
+            {"as": "series", "calculate": "chart.names[datum.line - 1]"},
+            {"as": "amount", "calculate": "format(datum.value, abs(datum.value) < 1e6 ? '',.6~g'' : '',.0f'') + chart.suffix"},
             {"as": "note", "calculate": "datum.note || ''''"}
         ]'::jsonb || jsonb_build_object('as', 'date', 'calculate',
             format('utcFormat(datum.time, %L)', CASE WHEN is_daily THEN '%Y-%m-%d' ELSE '%Y-%m-%d %H:%M UTC' END)),
@@ -64,7 +62,7 @@ BEGIN ATOMIC
         'layer', array_remove(ARRAY[
             benchlog_change_layer(changes),
             benchlog_line_layer(
-                names, has_names, benchlog_value_axis(low::numeric * factor, high::numeric * factor, from_zero, axis_unit),
+                names, has_names, benchlog_value_axis(low::numeric * factor, high::numeric * factor, from_zero),
                 benchlog_tooltip(has_names, has_notes, unit))], NULL))
     END
     FROM facts, benchlog_axis_unit(greatest(high, -low), benchlog_clipped(unit));

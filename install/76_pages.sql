@@ -83,6 +83,7 @@ summary { margin-bottom: 8px; font-weight: 600; cursor: pointer }
 </style>
 $html$, CASE WHEN strpos(body, '<figure>') > 0 THEN benchlog_library_tags(base_url) || $html$<script type="module">
 for (const element of document.querySelectorAll("[data-chart]")) {
+  await new Promise((resume) => setTimeout(resume)); // Lets the browser paint between charts.
   try {
     await vegaEmbed(element, JSON.parse(element.dataset.chart), {renderer: "svg", actions: false});
   } catch (error) {
@@ -98,7 +99,7 @@ CREATE FUNCTION benchlog_page(charts jsonb, title text DEFAULT NULL, base_url te
 RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT benchlog_document(
-        coalesce(title, charts #>> '{title,text}', 'benchlog'),
+        coalesce(title, charts #>> '{params,0,value,title}', 'benchlog'),
         concat('<h1>' || benchlog_html(title) || E'</h1>\n',
                coalesce(string_agg(benchlog_figure(chart), '' ORDER BY place), E'<p>There is nothing to draw.</p>\n')),
         base_url)

@@ -32,9 +32,12 @@ export async function startBrowser() {
   return {
     baseUrl,
 
-    // Waits until each chart is drawn or has given up. West of UTC, a date taken for local time is a day early.
+    // Closes the page before. Waits until each chart is drawn or has given up.
+    // West of UTC, a date taken for local time is a day early.
     async open(file, options = {}) {
+      await Promise.all(browser.contexts().map((context) => context.close()));
       const page = await browser.newPage({viewport: {width: 1280, height: 900}, timezoneId: "America/Los_Angeles", ...options});
+      page.setDefaultTimeout(120_000);
       const complaints = [];
       page.on("console", (message) => complaints.push(message.text()));
       page.on("pageerror", (error) => complaints.push(error.message));

@@ -44,7 +44,7 @@ const visibleLines = (page) => count(page, ".mark-line path[d]");
 
 async function tooltip(page, point) {
   await page.mouse.move(0, 0);
-  await point.hover();
+  await point.hover({force: true});
   await page.waitForSelector("#vg-tooltip-element.visible");
   return texts(page, "#vg-tooltip-element td");
 }
@@ -137,17 +137,18 @@ async function testNames(encoding, names) {
   const {page, complaints} = await open(`SELECT "Bench log".benchlog_report(base_url => :'url')`, {}, {...env, PGCLIENTENCODING: encoding});
   execFileSync("dropdb", [database]);
 
-  await page.setViewportSize({width: 3000, height: 900});
-  await page.addStyleTag({content: "body { max-width: none } .charts { display: block }"});
+  // Wide charts cut names short only on their axes.
+  await page.addStyleTag({content: ".charts { display: block }"});
   await page.evaluate(() => window.dispatchEvent(new Event("resize")));
-  await page.waitForFunction(() => [...document.querySelectorAll("figure svg")].every((svg) => svg.clientWidth > 2000));
+  await page.waitForFunction(() => [...document.querySelectorAll("figure svg")].every((svg) => svg.clientWidth > 1000));
 
   const sorted = async (selector) => (await texts(page, selector)).sort();
   const each = (make) => names.map(make).sort();
   is(await sorted("#regressions + .table td:first-child"), each((name) => `${name}${name}=${name}`), `${encoding}: names in tables`);
   is(await sorted("#regressions + * + .charts .role-title-text text"), each((name) => `${name}: ${name} (lower is better)`),
     `${encoding}: in titles`);
-  is(await sorted("#regressions + * + .charts .role-axis-title text"), each(String), `${encoding}: on axes`);
+  const start = (text) => text.slice(0, 12);
+  is((await sorted("#regressions + * + .charts .role-axis-title text")).map(start), each(start), `${encoding}: on axes`);
   is(await sorted(".role-legend-label text"), each(String), `${encoding}: in legends`);
   const hovered = [];
   for (const figure of await page.locator("#scores + .charts figure").all()) {

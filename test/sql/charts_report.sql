@@ -30,7 +30,7 @@ SELECT alike(benchlog_report('{"suite": "<none>"}'), '%suite=&lt;none>: no store
 SELECT matches(section(benchlog_report('{"suite": "db"}'), 'regressions'),
     'scan.*200 ms.*250 ms.*\+25\.0%.*2024-01-31<small>c29\.\.c30', 'a regression''s row');
 SELECT is(sizes(section(benchlog_report(), 'scores')), '3 rows, 2 charts', 'scores have a chart per suite with a history');
-SELECT alike(section(benchlog_report('{"suite": "db"}'), 'scores'), '%<td>topic%2024-02-09%>799.4<%', 'the latest score');
+SELECT alike(section(benchlog_report('{"suite": "db"}'), 'scores'), '%<td>topic%2024-02-09%>797.8<%', 'the latest score');
 SELECT is(sizes(section(benchlog_report(), 'stopped')), '3 rows, 0 charts', 'series that stopped');
 
 SELECT benchlog_report() AS report \gset

@@ -141,9 +141,6 @@ ReadFigures(Parser *parser, const Match *match)
 static void
 ReadResult(Parser *parser, const Match *match)
 {
-	/* Old versions print zeros for a benchmark that was skipped. */
-	if (SliceIs(Captured(match, 2), "0"))
-		return;
 	ReadName(parser, match);
 	ReadFigures(parser, match);
 }
@@ -188,13 +185,16 @@ ReadConfiguration(Parser *parser, const Match *match)
 
 /* The name is captured by looking ahead, which leaves the keyword outside every group. */
 #define NAME WORD_START "(?=(\\S{9,1000}+))Benchmark(?![a-z])\\S{0,1000}+"
-#define ITERATIONS "\\h++(\\d++)\\h++(?=" NUMBER "(?:\\h|$))"
+
+/* Old versions print 0 iterations, and 0 ns/op, for a benchmark that was skipped. */
+#define COUNT "[1-9]\\d*+"
+#define ITERATIONS "\\h++" COUNT "\\h++(?=" NUMBER "(?:\\h|$))"
 
 static const Rule rules[] = {
 	{NAME ITERATIONS, .enters = FIRST_SCOPE, .hook = ReadResult},
 	{"--- FAIL: " NAME, .enters = FIRST_SCOPE, .hook = ReadFailure},
 	{NAME " *+\\t", .shares_line = true, .enters = AFTER_NAME, .hook = ReadName},
-	{WORD_START "\\d++\\t *+(?=" NUMBER " \\S++(?:\\t|\\h*$))", .within = AFTER_NAME,
+	{WORD_START COUNT "\\t *+(?=" NUMBER " \\S++(?:\\t|\\h*$))", .within = AFTER_NAME,
 	 .enters = FIRST_SCOPE, .hook = ReadFigures},
 	{WORD_START "panic: ", .within = AFTER_NAME, .enters = FIRST_SCOPE, .hook = ReadPanic},
 	{WORD_START "(?:goos: (?<goos>\\w++)|goarch: (?<goarch>\\w++)|pkg: (?<pkg>\\S{1,500}+))\\h*$",

@@ -73,6 +73,33 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_series_names IS 'names each series by what sets it apart from the others of its metric';
 
+-- Results are indexed by part and not by time, so the range of parts spares reading a series' whole past.
+CREATE FUNCTION benchlog_history(series_ids integer[], on_branch text, since timestamptz, until timestamptz)
+RETURNS TABLE ("time" timestamptz, series_id integer, value float8) LANGUAGE sql STABLE STRICT PARALLEL SAFE
+BEGIN ATOMIC
+    WITH chosen AS (
+        SELECT suite, testbed, array_agg(series_id) AS ids FROM benchlog_series WHERE series_id = ANY (series_ids)
+        GROUP BY suite, testbed
+    ), parts AS (
+        SELECT suite, testbed, part_id, run."time"
+        FROM chosen JOIN benchlog_run AS run USING (suite, testbed) JOIN benchlog_part USING (run_id)
+        WHERE branch = on_branch AND run."time" BETWEEN since AND until AND NOT excluded
+    ), ranges AS (
+        SELECT suite, testbed, min(part_id) AS first_part, max(part_id) AS last_part FROM parts GROUP BY suite, testbed
+    ), results AS (
+        SELECT result.* FROM chosen JOIN ranges USING (suite, testbed), unnest(ids) AS id, LATERAL (
+            SELECT part_id, series_id, value FROM benchlog_result
+            WHERE series_id = id AND part_id BETWEEN first_part AND last_part AND status = 'ok' OFFSET 0
+        ) AS result
+    )
+    -- A full join is never a nested loop, however few rows the planner expects.
+    SELECT "time", series_id, (benchlog_median(array_agg(value))).median
+    FROM (SELECT * FROM results FULL JOIN parts USING (part_id) OFFSET 0) AS joined
+    WHERE "time" IS NOT NULL AND series_id IS NOT NULL
+    GROUP BY "time", series_id;
+END;
+COMMENT ON FUNCTION benchlog_history IS 'the median of each series'' good results at the time of each run in a range';
+
 CREATE FUNCTION benchlog_series_link(series integer, branch text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (
     SELECT format('var-suite=%s&var-testbed=%s&var-branch=%s&var-benchmark=%s&var-metric=%s&var-unit=%s&var-series=%s',

@@ -69,20 +69,19 @@ class Visit:
         else:
             self.values[name] = [*options, ""][0]
 
-    def time_filter(self, macro: re.Match[str]) -> str:
-        since = re.fullmatch(r"now-(\d+)([dy])", self.dashboard["time"]["from"])
-        if macro[1] != "timeFilter" or not since:
-            raise ValueError(f"cannot expand {macro[0]}")
+    def macro(self, call: re.Match[str]) -> str:
+        since = self.dashboard["time"]["from"].removeprefix("now-")
         end = datetime.now(timezone.utc)
-        start = end - timedelta(days=int(since[1]) * {"d": 1, "y": 365}[since[2]])
-        return f"{macro[2]} BETWEEN '{start.isoformat()}' AND '{end.isoformat()}'"
+        start = end - timedelta(days=int(since[:-1]) * {"d": 1, "y": 365}[since[-1]])
+        return {"timeFrom": f"'{start}'", "timeTo": f"'{end}'",
+                "timeFilter": f"{call[2]} BETWEEN '{start}' AND '{end}'"}[call[1]]
 
     def expand(self, query: str) -> str:
         """Macros come second, so they are found within the variables' values too."""
-        if "$" in re.sub(r"\$\{\w+:sqlstring\}|\$__timeFilter", "", query):
+        if "$" in re.sub(r"\$\{\w+:sqlstring\}|\$__\w+\(", "", query):
             raise ValueError(f"a variable is not written ${{name:sqlstring}} in: {query}")
         query = re.sub(r"\$\{(\w+):sqlstring\}", lambda found: sqlstring(self.values[found[1]]), query)
-        return re.sub(r"\$(?:__)?(\w+)\(([^)]*)\)", self.time_filter, query)
+        return re.sub(r"\$(?:__)?(\w+)\(([^)]*)\)", self.macro, query)
 
     def queries(self) -> Iterator[Query]:
         yield from self.variables

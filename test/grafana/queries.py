@@ -121,6 +121,18 @@ def check_events(sql: Session, found: Answers) -> None:
     check(column("series", "timeseries", "History (unit)", "unit"), ["Bps"], "the unit follows the metric")
 
 
+def check_history(admin: Session) -> None:
+    """Some runs lie outside the range, some on another branch, and a night is excluded."""
+    since, until = "now() - interval '30 days'", "now() + interval '1 day'"
+    admin.run("BEGIN; UPDATE benchlog_run SET excluded = true WHERE time::date = current_date - 7")
+    got = admin.run(f"""SELECT * FROM benchlog_history(ARRAY(SELECT series_id FROM benchlog_series), 'main',
+                                                       {since}, {until}) ORDER BY 1, 2""")
+    wanted = admin.run(f"""SELECT run_time, series_id, value FROM benchlog_timeseries
+                           WHERE branch = 'main' AND run_time BETWEEN {since} AND {until} ORDER BY 1, 2""")
+    admin.run("ROLLBACK")
+    check((len(got) > 1000, got == wanted), (True, True), "benchlog_history agrees with benchlog_timeseries")
+
+
 def check_provisioning() -> None:
     source, provider = (yaml.safe_load((ROOT / "grafana/provisioning" / folder / "benchlog.yaml").read_text())
                         [key][0] for folder, key in [("datasources",) * 2, ("dashboards", "providers")])
@@ -150,6 +162,7 @@ def reload_renamed(admin: Session, suffix: str, branch: str) -> None:
 def main() -> None:
     check_provisioning()
     with Session() as admin:
+        check_history(admin)
         admin.run("""CREATE TEMP TABLE example AS SELECT m.*, suite, testbed, branch, commit
                      FROM benchlog_measurements AS m JOIN benchlog_run USING (run_id)""")
         with Session() as sql:

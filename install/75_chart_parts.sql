@@ -4,7 +4,8 @@
 
 CREATE FUNCTION benchlog_counted(number bigint, one text, many text DEFAULT NULL) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN to_char(number, 'FM9,999,999,999,999,999,999 ') || CASE number WHEN 1 THEN one ELSE coalesce(many, one || 's') END;
+RETURN to_char(number, 'FM9,999,999,999,999,999,999 ')
+    || CASE number WHEN 1 THEN one ELSE coalesce(many, one || 's') END;
 COMMENT ON FUNCTION benchlog_counted IS 'internal: a number with its noun';
 
 CREATE FUNCTION benchlog_clipped(name text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -16,7 +17,8 @@ RETURN array_to_string(array_remove(names, ''), ' / ');
 COMMENT ON FUNCTION benchlog_joined IS 'internal: those of the names that are known, on one line';
 
 CREATE FUNCTION benchlog_pairs(params jsonb) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
-RETURN (SELECT string_agg(key || '=' || coalesce(value, 'null'), ', ' ORDER BY key COLLATE "C") FROM jsonb_each_text(params));
+RETURN (SELECT string_agg(key || '=' || coalesce(value, 'null'), ', ' ORDER BY key COLLATE "C")
+FROM jsonb_each_text(params));
 COMMENT ON FUNCTION benchlog_pairs IS 'internal: parameters or labels for people to read';
 
 CREATE FUNCTION benchlog_percent(change float8) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
@@ -32,7 +34,8 @@ BEGIN ATOMIC
     FROM regexp_match(benchlog_pretty(peak, unit), '^([0-9.]+) (.+)$') AS pretty,
         LATERAL (SELECT pretty[2] <> unit AND right(pretty[2], length(unit)) = unit AND peak > 0 AS is_prefixed) AS p;
 END;
-COMMENT ON FUNCTION benchlog_axis_unit IS 'internal: the prefixed unit that suits an axis, and the factor that leads to it';
+COMMENT ON FUNCTION benchlog_axis_unit
+IS 'internal: the prefixed unit that suits an axis, and the factor that leads to it';
 
 -- An axis spans at least a tenth of its values, or mere noise would fill the chart.
 CREATE FUNCTION benchlog_value_axis(low numeric, high numeric, from_zero boolean) RETURNS jsonb
@@ -60,7 +63,8 @@ BEGIN ATOMIC
             'title', NULL, 'format', label,
             'labelExpr', format('datum.index ? datum.label : utcFormat(datum.value, %L)', first_label),
             'tickCount', jsonb_build_object('expr',
-                format('clamp(ceil(width / 40), 1, %s)', least(greatest(floor(extract(epoch FROM span) / seconds), 1), 12)))))
+                format('clamp(ceil(width / 40), 1, %s)',
+                    least(greatest(floor(extract(epoch FROM span) / seconds), 1), 12)))))
     FROM (VALUES
         ('%b %Y', '%b %Y', 2592000, span > '300 days'),
         ('%b %-d', '%b %-d, %Y', 86400, is_daily OR span > '3 days'),
@@ -126,7 +130,8 @@ COMMENT ON FUNCTION benchlog_line_layer IS 'internal: the lines and points of a 
 CREATE FUNCTION benchlog_change_layer(changes jsonb) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT '{"layer": [
-        {"name": "changes", "mark": {"type": "rule", "strokeDash": [4, 3], "strokeWidth": 1.5, "color": {"expr": "datum.color"}}},
+        {"name": "changes",
+            "mark": {"type": "rule", "strokeDash": [4, 3], "strokeWidth": 1.5, "color": {"expr": "datum.color"}}},
         {"mark": {"type": "text", "y": -7, "fontWeight": 600, "color": {"expr": "datum.color"}},
          "encoding": {"text": {"field": "label"}}}
     ]}'::jsonb || jsonb_build_object('data', jsonb_build_object('values', jsonb_agg(jsonb_build_object(

@@ -54,7 +54,8 @@ BEGIN ATOMIC
             FROM finite WHERE is_kept)),
         'transform', '[
             {"as": "series", "calculate": "chart.names[datum.line - 1]"},
-            {"as": "amount", "calculate": "format(datum.value, abs(datum.value) < 1e6 ? '',.6~g'' : '',.0f'') + chart.suffix"},
+            {"as": "amount",
+                "calculate": "format(datum.value, abs(datum.value) < 1e6 ? '',.6~g'' : '',.0f'') + chart.suffix"},
             {"as": "note", "calculate": "datum.note || ''''"}
         ]'::jsonb || jsonb_build_object('as', 'date', 'calculate',
             format('utcFormat(datum.time, %L)', CASE WHEN is_daily THEN '%Y-%m-%d' ELSE '%Y-%m-%d %H:%M UTC' END)),
@@ -81,7 +82,8 @@ BEGIN
     ) THEN
         RAISE 'points must be an array of rows with the columns "time" and "value"'
             USING ERRCODE = 'invalid_parameter_value',
-                HINT = 'For example: SELECT benchlog_chart(jsonb_agg(t)) FROM (SELECT day AS time, speed AS value FROM ...) AS t.';
+                HINT = 'For example: SELECT benchlog_chart(jsonb_agg(t)) '
+                    'FROM (SELECT day AS time, speed AS value FROM ...) AS t.';
     ELSIF (max_points >= 4) IS NOT TRUE THEN
         RAISE 'max_points must be at least 4' USING ERRCODE = 'invalid_parameter_value';
     END IF;
@@ -113,4 +115,5 @@ BEGIN ATOMIC
     FROM benchlog_series AS series
     WHERE series.series_id = benchlog_series_chart.series_id;
 END;
-COMMENT ON FUNCTION benchlog_series_chart IS 'a Vega-Lite chart of a stored series: a line per branch, with its changes marked';
+COMMENT ON FUNCTION benchlog_series_chart
+IS 'a Vega-Lite chart of a stored series: a line per branch, with its changes marked';

@@ -9,11 +9,14 @@ COMMENT ON FUNCTION benchlog_html IS 'internal: text that is safe in an element,
 CREATE FUNCTION benchlog_character_references(characters text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT string_agg('&#' || CASE length(bytes) WHEN 1 THEN 65533 ELSE (
-        SELECT sum((get_byte(bytes, i) & CASE i WHEN 0 THEN 127 >> length(bytes) ELSE 63 END) << (6 * (length(bytes) - 1 - i)))
+        SELECT sum((get_byte(bytes, i) & CASE i WHEN 0 THEN 127 >> length(bytes) ELSE 63 END)
+            << (6 * (length(bytes) - 1 - i)))
         FROM generate_series(0, length(bytes) - 1) AS i) END || ';', '' ORDER BY place)
     FROM regexp_matches(
-            encode(convert_to(characters, CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END), 'hex'),
-            'c[2-9a-f][89ab].|d.[89ab].|e.(?:[89ab].){2}|f[0-4](?:[89ab].){3}|..', 'g') WITH ORDINALITY AS found (hex, place),
+            encode(convert_to(characters,
+                CASE getdatabaseencoding() WHEN 'SQL_ASCII' THEN 'SQL_ASCII' ELSE 'UTF8' END), 'hex'),
+            'c[2-9a-f][89ab].|d.[89ab].|e.(?:[89ab].){2}|f[0-4](?:[89ab].){3}|..', 'g')
+                WITH ORDINALITY AS found (hex, place),
         decode(hex[1], 'hex') AS bytes;
 END;
 COMMENT ON FUNCTION benchlog_character_references IS 'internal: characters beyond ASCII as HTML''s numeric references';
@@ -35,14 +38,16 @@ CREATE FUNCTION benchlog_library_tags(base_url text) RETURNS text LANGUAGE sql S
 BEGIN ATOMIC
     SELECT string_agg(format(
         E'<script defer src=''%s/%s@%s/build/%2$s.min.js'' integrity=''sha384-%4$s'' crossorigin></script>\n',
-        benchlog_html(rtrim(coalesce(nullif(base_url, ''), 'https://cdn.jsdelivr.net/npm'), '/')), name, version, hash), '' ORDER BY place)
+        benchlog_html(rtrim(coalesce(nullif(base_url, ''), 'https://cdn.jsdelivr.net/npm'), '/')),
+            name, version, hash), '' ORDER BY place)
     FROM (VALUES
         (1, 'vega', '6.4.0', 'VKdcJr3ZaBIJMbVcopTAI/JEuUkSY6qnwVu9iLuw0DnQ9gQ1JjsfZJhXFQAgNi43'),
         (2, 'vega-lite', '6.5.0', 'pV2l7nzmyxZh02knvUH7N8zvtyCYsYiGt+SsE/emG/dFiBI6G0YJZFZ2FzEX72P3'),
         (3, 'vega-embed', '7.5.0', 'knIuhlv6KXKTVw5eBsPAWjsdij+tLDTNHnXafdPuZwVJBUhXfdBcwGasaN2IwkF7')
     ) AS library (place, name, version, hash);
 END;
-COMMENT ON FUNCTION benchlog_library_tags IS 'internal: loads the pinned Vega libraries, without holding up the rest of a page';
+COMMENT ON FUNCTION benchlog_library_tags
+IS 'internal: loads the pinned Vega libraries, without holding up the rest of a page';
 
 CREATE FUNCTION benchlog_document(title text, body text, base_url text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN benchlog_ascii_html(concat($html$<!DOCTYPE html>
@@ -52,7 +57,8 @@ RETURN benchlog_ascii_html(concat($html$<!DOCTYPE html>
 <link rel="icon" href="data:,">
 <title>$html$, benchlog_html(title), $html$</title>
 <style>
-body { max-width: 1240px; margin: 0 auto; padding: 24px; background: #f5f7fa; color: #1c2430; font: 14px/1.4 system-ui, sans-serif }
+body { max-width: 1240px; margin: 0 auto; padding: 24px; background: #f5f7fa; color: #1c2430;
+    font: 14px/1.4 system-ui, sans-serif }
 h1 { margin: 0; font-size: 24px }
 h2 { margin: 18px 0 10px; font-size: 17px }
 h2 small { display: inline; margin-left: 8px }

@@ -6,7 +6,8 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (NOT labels ? 'suite' OR suite = coalesce(labels ->> 'suite', ''))
     AND (NOT labels ? 'testbed' OR testbed = coalesce(labels ->> 'testbed', ''))
     AND (NOT labels ? 'branch' OR branch = coalesce(labels ->> 'branch', ''));
-COMMENT ON FUNCTION benchlog_is_within IS 'internal: whether a report with these labels covers a suite, testbed and branch';
+COMMENT ON FUNCTION benchlog_is_within
+IS 'internal: whether a report with these labels covers a suite, testbed and branch';
 
 CREATE FUNCTION benchlog_day(at timestamptz) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD');
@@ -15,7 +16,8 @@ COMMENT ON FUNCTION benchlog_day IS 'internal: the UTC day of a time';
 CREATE FUNCTION benchlog_cell(content text, small text DEFAULT NULL, class text DEFAULT NULL, rowspan bigint DEFAULT 1)
 RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN concat('<td', ' class="' || class || '"', ' rowspan="' || nullif(rowspan, 1) || '"', '>',
-              benchlog_html(benchlog_clipped(content)), '<small>' || benchlog_html(benchlog_clipped(nullif(small, ''))) || '</small>');
+              benchlog_html(benchlog_clipped(content)),
+              '<small>' || benchlog_html(benchlog_clipped(nullif(small, ''))) || '</small>');
 COMMENT ON FUNCTION benchlog_cell IS 'internal: a table''s cell, with a second line in small print';
 
 CREATE FUNCTION benchlog_left_out(shown bigint, total bigint, things text, advice text) RETURNS text
@@ -26,13 +28,15 @@ COMMENT ON FUNCTION benchlog_left_out IS 'internal: says that a part of the repo
 
 CREATE FUNCTION benchlog_table(headings text, html_rows text[], total bigint, view_name text) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN '<div class="table"><table><tr>' || headings || E'\n<tr>' || array_to_string(nullif(html_rows, '{}'), E'\n<tr>') || E'\n</table></div>\n'
+RETURN '<div class="table"><table><tr>' || headings || E'\n<tr>'
+    || array_to_string(nullif(html_rows, '{}'), E'\n<tr>') || E'\n</table></div>\n'
     || benchlog_left_out(cardinality(html_rows), total, 'rows', format('The view %s has them all.', view_name));
 COMMENT ON FUNCTION benchlog_table IS 'internal: a table with the first rows of a view, or NULL if there are none';
 
 CREATE FUNCTION benchlog_chart_grid(charts jsonb[], total bigint) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT E'<div class="charts">\n' || string_agg(benchlog_figure(chart || '{"height": 140}'), '' ORDER BY place) || E'</div>\n'
+    SELECT E'<div class="charts">\n'
+        || string_agg(benchlog_figure(chart || '{"height": 140}'), '' ORDER BY place) || E'</div>\n'
         || benchlog_left_out(count(*), total, 'charts', 'Narrow the report by suite, testbed or branch to see others.')
     FROM unnest(charts) WITH ORDINALITY AS given (chart, place);
 END;

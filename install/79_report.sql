@@ -5,10 +5,12 @@
 CREATE FUNCTION benchlog_report_regressions(labels jsonb, OUT html text, OUT total bigint) LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH open AS MATERIALIZED (
-        SELECT change_id, series_id, suite, testbed, branch, "time", row_number() OVER (ORDER BY abs(size) DESC, change_id) AS place
+        SELECT change_id, series_id, suite, testbed, branch, "time",
+            row_number() OVER (ORDER BY abs(size) DESC, change_id) AS place
         FROM benchlog_regressions WHERE benchlog_is_within(labels, suite, testbed, branch)
     ), regressed AS (
-        SELECT series_id, suite, testbed, branch, min("time") AS first_time, min(place) AS place FROM open GROUP BY 1, 2, 3, 4
+        SELECT series_id, suite, testbed, branch, min("time") AS first_time, min(place) AS place
+        FROM open GROUP BY 1, 2, 3, 4
     )
     SELECT E'<h2 id="regressions">Open regressions</h2>\n' || coalesce(benchlog_table(
         '<th>Benchmark<th>Where<th>Metric<th class="number">Before<th class="number">After<th class="number">Change'
@@ -20,7 +22,8 @@ BEGIN ATOMIC
             benchlog_cell(benchlog_pretty(level_before, unit), class => 'number'),
             benchlog_cell(benchlog_pretty(level_after, unit), class => 'number'),
             benchlog_cell(benchlog_percent(size),
-                benchlog_joined(CASE WHEN provisional THEN 'provisional' END, CASE WHEN gradual THEN 'gradual' END), 'number bad'),
+                benchlog_joined(CASE WHEN provisional THEN 'provisional' END, CASE WHEN gradual THEN 'gradual' END),
+                    'number bad'),
             benchlog_cell(benchlog_day(r."time"), left(last_good_commit, 8) || '..' || left(first_bad_commit, 8), 'brief'),
             benchlog_cell(NULL, also)) ORDER BY place)
          FROM open, LATERAL (SELECT * FROM benchlog_changes WHERE change_id = open.change_id OFFSET 0) AS r, LATERAL (
@@ -32,7 +35,8 @@ BEGIN ATOMIC
         || benchlog_chart_grid(ARRAY(
             SELECT benchlog_series_chart(series_id, branch, max_points => 400, since => (
                 SELECT "time" FROM benchlog_run AS run
-                WHERE (run.suite, run.testbed, run.branch) = (worst.suite, worst.testbed, worst.branch) AND "time" < first_time
+                WHERE (run.suite, run.testbed, run.branch) = (worst.suite, worst.testbed, worst.branch)
+                    AND "time" < first_time
                 ORDER BY "time" DESC OFFSET 99 LIMIT 1))
             FROM (SELECT * FROM regressed ORDER BY place LIMIT 12) AS worst ORDER BY place
         ), (SELECT count(*) FROM regressed)), E'<p>None.</p>\n'), count(*)
@@ -55,7 +59,8 @@ BEGIN ATOMIC
     ), recent AS NOT MATERIALIZED (
         SELECT lines.*, scored.*
         FROM lines, LATERAL (
-            SELECT "time", commit, score, benchmarks, missing, row_number() OVER (ORDER BY "time" DESC, run_id DESC) AS age
+            SELECT "time", commit, score, benchmarks, missing,
+                row_number() OVER (ORDER BY "time" DESC, run_id DESC) AS age
             FROM benchlog_scores AS s
             WHERE (s.suite, s.testbed, s.branch) = (lines.suite, lines.testbed, lines.branch) AND score IS NOT NULL
             ORDER BY "time" DESC, run_id DESC LIMIT 100
@@ -71,17 +76,19 @@ BEGIN ATOMIC
                 CASE WHEN max(suite_lines) > 8 THEN format('the 8 longest of %s lines', max(suite_lines)) END))
         FROM recent
         WHERE place <= 8 AND suite IN (SELECT suite FROM lines GROUP BY suite ORDER BY max(last_time) DESC, suite LIMIT 12)
-        GROUP BY suite ORDER BY max(score) / min(score) DESC, suite
+        GROUP BY suite ORDER BY ln(max(score)) - ln(min(score)) DESC, suite
     ), count(DISTINCT suite)) || benchlog_table(
         '<th>Suite<th>Testbed<th>Branch<th>Latest run<th class="number">Score<th class="number">Benchmarks'
             || '<th class="number">Missing<th class="number">Runs',
         ARRAY(
             SELECT concat(benchlog_cell(suite), benchlog_cell(testbed), benchlog_cell(branch),
-                benchlog_cell(benchlog_day("time"), class => 'brief'), benchlog_cell(round(score::numeric, 1)::text, class => 'number'),
+                benchlog_cell(benchlog_day("time"), class => 'brief'),
+                benchlog_cell(round(score::numeric, 1)::text, class => 'number'),
                 benchlog_cell(benchmarks::text, class => 'number'), benchlog_cell(missing::text, class => 'number'),
                 benchlog_cell(runs::text, class => 'number'))
             FROM recent
-            WHERE age = 1 AND (suite, place) IN (SELECT suite, place FROM lines ORDER BY last_time DESC, suite, place LIMIT 50)
+            WHERE age = 1
+                AND (suite, place) IN (SELECT suite, place FROM lines ORDER BY last_time DESC, suite, place LIMIT 50)
             ORDER BY suite, testbed, place),
         count(*), 'benchlog_scores')
     FROM lines;
@@ -92,7 +99,8 @@ CREATE FUNCTION benchlog_report_stopped(labels jsonb, OUT html text, OUT total b
 BEGIN ATOMIC
     SELECT E'<h2 id="stopped">Series that stopped</h2>\n' || benchlog_table(
         '<th>Benchmark<th>Where<th>Metrics<th>Last seen',
-        array_agg(concat(benchlog_cell(benchmark, benchlog_pairs(params)), benchlog_cell(suite, benchlog_joined(testbed, branch)),
+        array_agg(concat(benchlog_cell(benchmark, benchlog_pairs(params)),
+        benchlog_cell(suite, benchlog_joined(testbed, branch)),
                          benchlog_cell(metrics), benchlog_cell(benchlog_day(last_seen), class => 'brief'))
                   ORDER BY place) FILTER (WHERE place <= 20),
         count(*), 'benchlog_stopped'), sum(series)::bigint
@@ -128,13 +136,15 @@ CREATE FUNCTION benchlog_report_latest(labels jsonb, unfolded boolean, OUT html 
 BEGIN ATOMIC
     WITH known AS MATERIALIZED (
         SELECT series_id, branch, suite, scored, work,
-            row_number() OVER (PARTITION BY suite ORDER BY scored DESC, benchmark, work, metric, testbed, branch, series_id) AS turn
+            row_number() OVER (PARTITION BY suite
+                ORDER BY scored DESC, benchmark, work, metric, testbed, branch, series_id) AS turn
         FROM benchlog_last_run JOIN benchlog_series USING (series_id),
             LATERAL (SELECT CASE format WHEN 'gpu_perf' THEN params - 'device' ELSE params END AS work) AS w
         WHERE benchlog_is_within(labels, suite, testbed, branch)
     ), shown AS (
         SELECT latest.*, scored, work, count(*) OVER rivals AS rivals,
-            row_number() OVER (rivals ORDER BY CASE better WHEN 'higher' THEN -value ELSE value END, testbed, latest.branch) AS rank,
+            row_number() OVER (rivals
+                ORDER BY CASE better WHEN 'higher' THEN -value ELSE value END, testbed, latest.branch) AS rank,
             CASE WHEN count(*) OVER rivals > 1 AND min(value) OVER rivals > 0 AND max(value) OVER rivals < 'Infinity'
                 THEN value::numeric / (max(value) OVER rivals)::numeric END AS share
         FROM (SELECT * FROM known ORDER BY turn, suite LIMIT 300) AS chosen, LATERAL (
@@ -158,7 +168,8 @@ BEGIN ATOMIC
         FROM shown GROUP BY suite
     )
     SELECT E'<h2 id="latest">Latest values</h2>\n' || string_agg(html, '' ORDER BY suite)
-            || benchlog_left_out(sum(listed)::bigint, (SELECT count(*) FROM known), 'rows', 'The view benchlog_latest has them all.'),
+            || benchlog_left_out(sum(listed)::bigint, (SELECT count(*) FROM known), 'rows',
+                'The view benchlog_latest has them all.'),
         (SELECT nullif(count(DISTINCT series_id), 0) FROM known)
     FROM suites;
 END;
@@ -181,7 +192,8 @@ BEGIN ATOMIC
         benchlog_tile(problems.total, 'problem', 'problems', 'problems'),
         E'</div></header>\n',
         CASE WHEN has_history THEN concat(regressions.html, scores)
-            WHEN runs > 0 THEN E'<p>There are no scores or regressions yet. They need later runs on the same testbed.</p>\n' END,
+            WHEN runs > 0 THEN
+                E'<p>There are no scores or regressions yet. They need later runs on the same testbed.</p>\n' END,
         stopped.html, problems.html, latest.html)
     FROM (
         SELECT count(*) AS runs, benchlog_day(min("time")) AS first_day, benchlog_day(max("time")) AS last_day,

@@ -48,6 +48,14 @@ FROM pg_proc WHERE proname IN ('torchbench_plot', 'torchbench_chart');
 DROP OWNED BY charts_reader;
 DROP ROLE charts_reader;
 
+BEGIN;
+INSERT INTO benchlog_import (suite, benchmark, metric, better, "time", value)
+SELECT 'wild', 'b', 'rate', 'higher', to_timestamp(day * 86400), value
+FROM unnest('{1,1e300,1e-300,NaN,-Infinity}'::float8[]) WITH ORDINALITY AS days (value, day);
+SELECT benchlog_report('{"suite": "wild"}') AS report \gset
+ROLLBACK;
+SELECT is(sizes(section(:'report', 'scores')), '1 rows, 1 charts', 'extreme values');
+
 SELECT count(nights('suite ' || i % 14, 'rack ' || i, 'main', repeat('long', 1000))) FROM generate_series(1, 126) AS i \gset
 INSERT INTO benchlog_import (suite, benchmark, metric, value) SELECT 'wide', 'b' || i, 'm', i FROM generate_series(1, 1000) AS i;
 SELECT benchlog_report() AS report \gset

@@ -53,9 +53,9 @@ hold() {
 	read -r <&"${COPROC[0]}"
 }
 
-# release [COMMIT | ROLLBACK]
+# release COMMIT | ROLLBACK
 release() {
-	printf '%s;\n\\q\n' "${1:-COMMIT}" >&"${COPROC[1]}"
+	printf '%s;\n\\q\n' "$1" >&"${COPROC[1]}"
 	wait "$holder"
 }
 

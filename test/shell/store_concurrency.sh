@@ -14,7 +14,7 @@ together() {
 	"$3" "$4" >second.out &
 	second=$!
 	wait_until_blocked 2
-	release
+	release COMMIT
 	wait "$first" "$second" || true
 }
 
@@ -45,7 +45,7 @@ is "$(cat second.out) $(contents)" "loaded|30 $expected" "if the first loader ro
 
 hold 'SELECT benchlog_lock_store()'
 is "$(PGOPTIONS='-c lock_timeout=1s' load nights)" "unchanged|30" "with no new file, a loader waits for no one"
-release
+release COMMIT
 
 # An old snapshot does not show that the files are there already.
 sql 'CALL empty_store()'
@@ -53,7 +53,7 @@ hold "SELECT benchlog_ingest('$TEST_DIR/nights')"
 PGOPTIONS='-c default_transaction_isolation=repeatable\ read' load nights >second.out &
 second=$!
 wait_until_blocked 1
-release
+release COMMIT
 wait "$second" || true
 contains "$(cat second.out)" "could not serialize access" "in REPEATABLE READ the second loader fails"
 is "$(contents)" "$expected" "and doubles nothing"

@@ -24,7 +24,7 @@ for stage in "${STAGES[@]}"; do
 	load_until "$stage"
 	sql "SELECT pg_cancel_backend(pid) $BLOCKED" >/dev/null
 	wait "$loader" || true
-	release
+	release COMMIT
 	contains "$(cat load.out)" "canceling statement" "a load is cancelled at $stage"
 	is "$(contents)" "$before" "and leaves the store as it was"
 done
@@ -66,7 +66,7 @@ for stage in "${STAGES[@]}"; do
 	sql CHECKPOINT
 	kill_server
 	wait "$loader" || true
-	release 2>/dev/null || true
+	release COMMIT 2>/dev/null || true
 	start_server
 	contains "$(cat load.out)" "connection" "the server is killed at $stage"
 	is "$(contents)" "$before" "and comes back with the store as it was"

@@ -10,7 +10,7 @@ from lib.session import literal
 from lib.store import EMPTY, SERIES, fill_nights, import_nights, store_size
 
 STORED = "SELECT count(*), avg(value) FROM benchlog_measurements WHERE metric = 'images_per_second'"
-FLAT = "SET client_min_messages = warning; DROP TABLE IF EXISTS flat; CREATE TABLE flat OF gpu_perf_row; CHECKPOINT"
+FLAT = f"{EMPTY}; CREATE TABLE flat OF gpu_perf_row"  # Emptying drops the last one too.
 
 
 def time_ingest(bench: Bench, folder: Path, runs: int = 3) -> Timing:

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "miscadmin.h"
 
@@ -97,6 +98,13 @@ HaveInput(ByteStream *stream)
 	return stream->input.len > 0;
 }
 
+/* A bytea comes whole, and the libraries cannot be interrupted. */
+static int
+NextChunkSize(const ByteStream *stream)
+{
+	return Min(stream->input.len, CHUNK_SIZE);
+}
+
 static Slice
 TakeInput(ByteStream *stream, int len)
 {
@@ -119,25 +127,28 @@ static const char *
 Gunzip(ByteStream *stream, int *produced)
 {
 	z_stream *gzip = &stream->gzip;
+	int offered = NextChunkSize(stream);
+	int zeros = 0;
 	int result;
 
 	if (!stream->mid_frame)
 	{
-		while (stream->input.len > 0 && stream->input.data[0] == '\0')
-			TakeInput(stream, 1);
-		if (stream->input.len == 0)
+		while (zeros < offered && stream->input.data[zeros] == '\0')
+			zeros++;
+		if (TakeInput(stream, zeros).len > 0)
 			return NULL;
 		CheckAllocated((gzip->state ? inflateReset(gzip) : inflateInit2(gzip, GZIP_WINDOW)) ==
 					   Z_OK);
 	}
 
 	gzip->next_in = (Bytef *) stream->input.data;
-	gzip->avail_in = stream->input.len;
+	gzip->avail_in = offered;
 	gzip->next_out = (Bytef *) stream->output;
 	gzip->avail_out = CHUNK_SIZE;
 	result = inflate(gzip, Z_NO_FLUSH);
+	CheckAllocated(result != Z_MEM_ERROR);
 
-	TakeInput(stream, stream->input.len - (int) gzip->avail_in);
+	TakeInput(stream, offered - (int) gzip->avail_in);
 	*produced = CHUNK_SIZE - (int) gzip->avail_out;
 	stream->mid_frame = result != Z_STREAM_END;
 	if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR)
@@ -148,7 +159,7 @@ Gunzip(ByteStream *stream, int *produced)
 static const char *
 Unzstd(ByteStream *stream, int *produced)
 {
-	ZSTD_inBuffer in = {stream->input.data, stream->input.len, 0};
+	ZSTD_inBuffer in = {stream->input.data, NextChunkSize(stream), 0};
 	ZSTD_outBuffer out = {stream->output, CHUNK_SIZE, 0};
 	size_t result;
 
@@ -162,6 +173,11 @@ Unzstd(ByteStream *stream, int *produced)
 	TakeInput(stream, (int) in.pos);
 	*produced = (int) out.pos;
 	stream->mid_frame = result != 0;
+	if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+		FailLog(stream->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+				"Compress the log again without --long.",
+				"the archive needs more than the limit of %d MB to unpack", MAX_WINDOW_MB);
+	CheckAllocated(ZSTD_getErrorCode(result) != ZSTD_error_memory_allocation);
 	return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
@@ -245,7 +261,7 @@ NextBytes(ByteStream *stream)
 	if (stream->decompress)
 		bytes = NextDecompressed(stream);
 	else if (HaveInput(stream))
-		bytes = TakeInput(stream, Min(stream->input.len, CHUNK_SIZE));
+		bytes = TakeInput(stream, NextChunkSize(stream));
 	return stream->problems->failure ? NO_SLICE : bytes;
 }
 

@@ -9,12 +9,19 @@
 #define MAX_EXPANSION 1000
 #define FREE_EXPANSION_MB 512
 
+/* What libzstd allows by default. */
+#define MAX_WINDOW_MB 128
+
 #define MAX_NESTING 100
 #define MAX_DOCUMENT_VALUES 20000000
 
 /* One pattern on one line may take this many steps, and the second figure more for each byte. */
 #define MAX_MATCH_STEPS 100000000
 #define MATCH_STEPS_PER_BYTE 20
+
+/* Settings that a run gathers line by line. Each new one copies those before it. */
+#define MAX_RUN_SETTINGS 1000
+#define MAX_RUN_SETTINGS_MB 1
 
 /* What one run may have waiting for its footer or summary. */
 #define MAX_HELD_ROWS 200000

@@ -22,10 +22,11 @@ SliceBetween(const char *start, const char *end)
 	return (Slice){start, (int) (end - start)};
 }
 
+/* C does not allow adding even 0 to NULL. */
 static inline const char *
 SliceEnd(Slice slice)
 {
-	return slice.data + slice.len;
+	return slice.len ? slice.data + slice.len : slice.data;
 }
 
 static inline bool

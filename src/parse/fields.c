@@ -1,6 +1,9 @@
 /* Reads labels and values, and turns them into parameters and figures. */
 #include "postgres.h"
 
+#include "utils/jsonb.h"
+
+#include "input/input_limits.h"
 #include "parse/fields.h"
 #include "parse/to_jsonb.h"
 
@@ -55,6 +58,18 @@ ReadLabel(Parser *parser, Slice printed)
 	return *label;
 }
 
+static bool
+HasRoomForMember(Parser *parser, Datum object)
+{
+	if (object == 0 || (JB_ROOT_COUNT(DatumGetJsonbP(object)) < MAX_RUN_SETTINGS &&
+						VARSIZE(DatumGetJsonbP(object)) < MAX_RUN_SETTINGS_MB * MEGABYTE))
+		return true;
+	FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
+			"at line " INT64_FORMAT ", a run's settings pass the limit of %d, or of %d MB",
+			parser->line, MAX_RUN_SETTINGS, MAX_RUN_SETTINGS_MB);
+	return false;
+}
+
 /* Sets a member of a jsonb column to a number or string. Settings that repeat build no jsonb. */
 void
 SetMember(Parser *parser, int column, Slice key, Slice printed)
@@ -65,14 +80,14 @@ SetMember(Parser *parser, int column, Slice key, Slice printed)
 	Datum *object = Recall(parser->memo, &purpose, (Slice){(char *) parts, sizeof(parts)},
 						   sizeof(Datum), &found);
 
-	if (!found)
+	if (!found && HasRoomForMember(parser, parts[0]))
 	{
 		Json *member = NewJson(JSON_IS_OBJECT, NO_SLICE);
 
 		AppendJson(member, key, NewJsonScalar(printed));
 		*object = InternValue(parser, MergeObjects(parts[0], JsonGetDatum(member)));
 	}
-	SetColumn(parser, column, *object, false);
+	SetColumn(parser, column, *object, *object == 0);
 }
 
 /* NULL if nobody will look at it. */

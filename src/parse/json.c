@@ -1,13 +1,53 @@
 /* Builds trees of values and looks into them. */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "common/shortest_dec.h"
 #include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
 
 #include "parse/json.h"
 #include "parse/numbers.h"
 
 #define REPLACEMENT_CHARACTER 0xFFFD
+
+/* A hash table that is at most half full. */
+typedef struct MemberIndex
+{
+	int count; /* of the members that the object had */
+	const Json *slots[FLEXIBLE_ARRAY_MEMBER];
+} MemberIndex;
+
+static const Json **
+FindSlot(MemberIndex *index, Slice key)
+{
+	uint32 size = 2 * index->count;
+	uint32 slot = hash_bytes((const unsigned char *) key.data, key.len) % size;
+
+	CHECK_FOR_INTERRUPTS();
+	while (index->slots[slot] && !SlicesEqual(index->slots[slot]->key, key))
+		slot = (slot + 1) % size;
+	return &index->slots[slot];
+}
+
+/* The index lives as long as the members do. */
+const Json *
+MemberOfWideObject(const Json *object, Slice key)
+{
+	if (object->index == NULL || object->index->count != object->count)
+	{
+		MemberIndex *index = MemoryContextAllocZero(GetMemoryChunkContext(object->last),
+													offsetof(MemberIndex, slots) +
+														sizeof(Json *) * 2 * object->count);
+
+		index->count = object->count;
+		foreach_json(member, object)
+			*FindSlot(index, member->key) = member;
+		unconstify(Json *, object)->index = index;
+	}
+	return *FindSlot(object->index, key);
+}
 
 const Json *
 JsonAt(const Json *object, const char *dotted_path)
@@ -119,6 +159,7 @@ CopyJson(const Json *json)
 {
 	Json *copy = NewJson(json->kind, CopySlice(json->text));
 
+	CHECK_FOR_INTERRUPTS();
 	copy->line = json->line;
 	foreach_json(member, json)
 		AppendJson(copy, CopySlice(member->key), CopyJson(member));

@@ -24,7 +24,13 @@ typedef struct Json
 	struct Json *first;
 	struct Json *last;
 	struct Json *next;
+	struct MemberIndex *index; /* of a wide object, once it has been searched */
 } Json;
+
+/* Formats look up keys in loops, which would take quadratic time in an object of any width. */
+#define WIDE_OBJECT 1024
+
+extern const Json *MemberOfWideObject(const Json *object, Slice key);
 
 /* The functions that look into a tree take NULL for a value that is absent. */
 #define foreach_json(member, parent) \
@@ -55,7 +61,11 @@ JsonMemberNamed(const Json *object, Slice key)
 {
 	const Json *found = NULL;
 
-	foreach_json(member, JsonIs(object, JSON_IS_OBJECT) ? object : NULL)
+	if (!JsonIs(object, JSON_IS_OBJECT))
+		return NULL;
+	if (unlikely(object->count > WIDE_OBJECT))
+		return MemberOfWideObject(object, key);
+	foreach_json(member, object)
 	{
 		if (SlicesEqual(member->key, key))
 			found = member;

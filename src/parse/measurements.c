@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 
@@ -282,6 +283,8 @@ EmitFigure(Parser *parser, const Figure *figure)
 	if (!parser->gives_measurements)
 		return;
 
+	/* One document may give millions. */
+	CHECK_FOR_INTERRUPTS();
 	scale = Recall(parser->memo, parser->measurer, unit, sizeof(Scale), &found);
 	if (!found)
 		*scale = NewScale(unit);

@@ -356,11 +356,12 @@ NoteMalformed(Parser *parser)
 bool
 MayBeCutOff(const Match *match, Slice number, int decimals)
 {
-	Slice rest = SliceBetween(SliceEnd(number), SliceEnd(match->line));
+	Slice rest;
 
 	if (!match->stops_short || decimals == ANY_DECIMALS || number.len == 0 ||
 		!IsDigit(number.data[number.len - 1]))
 		return false;
+	rest = SliceBetween(SliceEnd(number), SliceEnd(match->line));
 	if (rest.len == 0)
 		return decimals == 0 || CountDecimals(number) < decimals;
 	return rest.len <= 2 && strchr(".eE", rest.data[0]) &&

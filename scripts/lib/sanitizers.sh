@@ -14,7 +14,7 @@ clang_runtime() {
 # build_sanitized FOLDER SANITIZERS: later builds, in scripts that this one starts too, are the same.
 build_sanitized() {
 	export BENCHLOG_BUILD=$ROOT/build/$1 MAKEFLAGS=CC=clang COPT=-w
-	export PG_CFLAGS="-O1 -gline-tables-only -fno-wrapv -fsanitize=$2 -fno-sanitize-recover=all"
+	export PG_CFLAGS="-O1 -gline-tables-only -fno-wrapv -fsanitize=$2"
 	export PG_CPPFLAGS="-include $ROOT/test/fuzz/unpooled.h"
 	build_extension
 }

@@ -11,10 +11,10 @@ clang_runtime() {
 	clang --print-file-name "libclang_rt.$1-$(uname -m).$2"
 }
 
-# build_sanitized FOLDER SANITIZERS: later builds, in scripts that this one starts too, are the same.
+# build_sanitized FOLDER [FLAG]...: later builds, also in scripts that this one starts, are the same.
 build_sanitized() {
 	export BENCHLOG_BUILD=$ROOT/build/$1 MAKEFLAGS=CC=clang COPT=-w
-	export PG_CFLAGS="-O1 -gline-tables-only -fno-wrapv -fsanitize=$2"
+	export PG_CFLAGS="-O1 -fno-wrapv -fsanitize=address,undefined ${*:2}"
 	export PG_CPPFLAGS="-include $ROOT/test/fuzz/unpooled.h"
 	build_extension
 }

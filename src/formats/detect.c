@@ -97,6 +97,7 @@ ResetDetector(Detector *detector)
 	detector->found = NIL;
 	detector->in_use = &detector->signatures->usual;
 	detector->blocks_to_skip = 0;
+	detector->seam_len = 0;
 }
 
 /* For a log in which nothing was found. Returns false if there are none. */
@@ -104,6 +105,7 @@ bool
 UseLastResorts(Detector *detector)
 {
 	detector->in_use = &detector->signatures->last_resorts;
+	detector->seam_len = 0;
 	return detector->in_use->texts != NIL;
 }
 
@@ -193,27 +195,56 @@ CompareSightings(const ListCell *a, const ListCell *b)
 	return strcmp(first->format->name, second->format->name);
 }
 
-/* A LineReader's watch function. */
-void
-DetectInBlock(void *argument, Slice block)
+static void
+DetectInLines(Detector *detector, Slice lines)
 {
-	Detector *detector = argument;
-	MemoryContext caller;
-	List *sightings;
+	MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(detector));
+	List *sightings = ListSightings(detector, lines);
 	ListCell *cell;
 
-	if (detector->blocks_to_skip > 0)
-	{
-		detector->blocks_to_skip--;
-		return;
-	}
-
-	caller = MemoryContextSwitchTo(GetMemoryChunkContext(detector));
-	sightings = ListSightings(detector, block);
 	list_sort(sightings, CompareSightings);
 	foreach(cell, sightings)
 		detector->found =
 			list_append_unique_ptr(detector->found, ((Sighting *) lfirst(cell))->format);
 	list_free_deep(sightings);
 	MemoryContextSwitchTo(caller);
+}
+
+static void
+DetectAcrossSeam(Detector *detector, Slice block)
+{
+	int head = Min(block.len, SEAM_SIDE);
+	Slice seam;
+	const char *tail;
+
+	while (head > 0 && head < block.len && !strchr("\r\n", block.data[head - 1]))
+		head--;
+	memcpy(detector->seam + detector->seam_len, block.data, head);
+	seam = (Slice){detector->seam, detector->seam_len + head};
+	detector->seam[seam.len] = '\0';
+	if (detector->seam_len > 0)
+		DetectInLines(detector, seam);
+
+	if (head == block.len)
+		block = seam;
+	tail = block.data;
+	if (block.len > SEAM_SIDE)
+		tail = SliceEnd(block) - SEAM_SIDE + strcspn(SliceEnd(block) - SEAM_SIDE, "\r\n");
+	detector->seam_len = (int) (SliceEnd(block) - tail);
+	memmove(detector->seam, tail, detector->seam_len);
+}
+
+/* A LineReader's watch function. */
+void
+DetectInBlock(void *argument, Slice block)
+{
+	Detector *detector = argument;
+
+	if (detector->blocks_to_skip > 0)
+	{
+		detector->blocks_to_skip--;
+		return;
+	}
+	DetectAcrossSeam(detector, block);
+	DetectInLines(detector, block);
 }

@@ -6,12 +6,17 @@
 
 #include "parse/format.h"
 
+/* A signature may span lines, and so blocks. This much on each side of their seam is searched. */
+#define SEAM_SIDE 1024
+
 typedef struct Detector
 {
 	struct Signatures *signatures;
 	struct SignatureSet *in_use;
 	int64 blocks_to_skip; /* that were seen before the log was rewound */
 	List *found;		  /* of Format, in the order of their first signature */
+	int seam_len;
+	char seam[2 * SEAM_SIDE + 1]; /* starts with the last lines that were seen */
 } Detector;
 
 extern Detector *NewDetector(void);

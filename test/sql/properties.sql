@@ -37,6 +37,9 @@ SELECT is(array_agg(name), NULL, 'nor does a split at every byte, with any kind 
 FROM logs, unnest(ARRAY[E'\n', E'\r\n', E'\r']) AS line_end, convert_to(replace(log, E'\n', line_end), 'UTF8') AS bytes
 WHERE rows_of(in_pieces(bytes, 1), format) IS DISTINCT FROM rows_of(bytes, format);
 
+SELECT is(array_agg(DISTINCT name), NULL, 'nor the format that is detected')
+FROM trials, benchlog_detect(in_pieces(changed, piece_size)) AS detected WHERE detected IS DISTINCT FROM format;
+
 SELECT is(array_agg(name), NULL, 'carriage returns alone end lines too')
 FROM logs WHERE figures(convert_to(replace(log, E'\n', E'\r'), 'UTF8')) <> figures(convert_to(log, 'UTF8'));
 

@@ -4,7 +4,7 @@ import math
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lib.session import Rows, Session
@@ -65,9 +65,15 @@ class Bench:
     reference: Path | None
     duckdb: Path | None
     series: Path | None
+    only: str
+    divisor: int = 1
 
     def scaled(self, full_size: int) -> int:
-        return max(1, full_size // QUICK_DIVISOR) if self.quick else full_size
+        return max(1, full_size // self.divisor // (QUICK_DIVISOR if self.quick else 1))
+
+    def tenth(self) -> "Bench":
+        """The same, but for inputs that are a tenth of the size."""
+        return replace(self, divisor=10)
 
     def time(self, query: str, before: str = "", runs: int = RUNS) -> Timing:
         """Times SQL from the client. The statements in "before" precede each run, untimed."""

@@ -3,7 +3,6 @@
 import gzip
 import json
 import random
-import shutil
 import statistics
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
@@ -67,17 +66,6 @@ def make_folder(bench: Bench, name: str, files: Callable[[random.Random], Files]
     return folder
 
 
-def scaled_fixture(bench: Bench, fixture: Path, files: int = 1, repeats: int = 1) -> Path:
-    """Copies of any file, each repeated within itself. They keep its name, which some formats read."""
-    folder = bench.inputs / f"{fixture.parent.name}-{fixture.name}-{files}-{repeats}"
-    shutil.rmtree(folder, ignore_errors=True)
-    content = fixture.read_bytes().removesuffix(b"\n") + b"\n"
-    for i in range(files):
-        (folder / str(i)).mkdir(parents=True)
-        (folder / str(i) / fixture.name).write_bytes(content * repeats)
-    return folder
-
-
 def gpu_log(rng: random.Random, iterations: int, run_length: int) -> Iterator[str]:
     models = ("ResNet50", "resnet50"), ("ViT Transformer", "vit_base_patch16_224")
     speed = rng.uniform(400, 4000)
@@ -97,6 +85,12 @@ def gpu_logs(bench: Bench, iterations: int, files: int = 40, run_length: int = R
     """The iterations are shared among the files. A real file has 20."""
     return make_folder(bench, f"gpu_perf-{iterations}-{files}-{run_length}", lambda rng: (
         (f"GPU{i:05}.txt", gpu_log(rng, iterations // files, run_length)) for i in range(files)), style)
+
+
+def long_gpu_log(bench: Bench, size: int) -> Path:
+    """One file of about this many bytes. It repeats itself, since making it line by line takes minutes."""
+    piece = "".join(gpu_log(random.Random(1), 20 * LONG_RUN, LONG_RUN))
+    return make_folder(bench, f"long_gpu-{size}", lambda _: [("GPU.txt", [piece] * (size // len(piece)))])
 
 
 def torchbench_test(rng: random.Random, model: str, test: str, device: str, mode: str,
@@ -146,6 +140,32 @@ def torchbench_results(bench: Bench, size: int, most_rounds: int = 200) -> Path:
             night, written = night + timedelta(days=1), written + len(result)
 
     return make_folder(bench, f"torchbench-{size}-{most_rounds}", nights)
+
+
+def google_benchmark_json(bench: Bench, benchmarks: int) -> Path:
+    """One document, whose array has this many objects."""
+    def document(rng: random.Random) -> Files:
+        yield "results.json", [json.dumps({
+            "context": {"date": "2026-03-14T02:11:07+00:00", "num_cpus": 8, "mhz_per_cpu": 3000,
+                        "library_build_type": "release"},
+            "benchmarks": [{"name": f"BM_copy/{i}", "run_name": f"BM_copy/{i}", "run_type": "iteration",
+                            "repetitions": 1, "repetition_index": 0, "threads": 1, "iterations": 1000,
+                            "real_time": rng.uniform(10, 900), "cpu_time": rng.uniform(10, 900),
+                            "time_unit": "ns"} for i in range(benchmarks)]}, indent=2)]
+
+    return make_folder(bench, f"google_benchmark-{benchmarks}", document)
+
+
+def hyperfine_json(bench: Bench, runs: int) -> Path:
+    """One document, whose array has this many numbers."""
+    def document(rng: random.Random) -> Files:
+        times = [rng.uniform(0.01, 0.02) for _ in range(runs)]
+        yield "results.json", [json.dumps({"results": [{
+            "command": "true", "mean": statistics.fmean(times), "stddev": 0.003, "median": 0.015,
+            "user": 0.01, "system": 0.004, "min": min(times), "max": max(times), "times": times,
+            "exit_codes": [0] * runs}]}, indent=2)]
+
+    return make_folder(bench, f"hyperfine-{runs}", document)
 
 
 def maxtext_run(rng: random.Random, _: int) -> str:

@@ -8,6 +8,10 @@ from pathlib import Path
 from lib.bench import Bench, Timing, check_same
 from lib.session import Session
 
+MOST_GROWTH = 12
+GROWTH_LEGEND = ("A cell has the time and peak memory, each with its growth from a tenth of the input. "
+                 f"Growth in time past {MOST_GROWTH}× is bold.")
+
 
 def describe_machine() -> str:
     cpu = next((line.split(":")[1].strip() for line in Path("/proc/cpuinfo").read_text().splitlines()
@@ -38,6 +42,16 @@ def print_table(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]
     print(f"\n### {title}\n")
     for row in header, ["-" * width for width in widths], *rows:
         print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths)) + " |")
+
+
+def growth(bench: Bench, tenth: Timing, whole: Timing) -> str:
+    """A cell: the time and peak memory of the whole input, and how many times those of its tenth they are."""
+    times = whole.seconds / tenth.seconds
+    mark = "**" if times > MOST_GROWTH and not bench.quick else ""
+    cell = f"{duration(whole.seconds)} {mark}×{times:.1f}{mark}"
+    if whole.peak_memory and tenth.peak_memory:
+        cell += f", {megabytes(whole.peak_memory)} ×{whole.peak_memory / tenth.peak_memory:.1f}"
+    return cell
 
 
 class Comparisons:

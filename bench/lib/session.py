@@ -49,8 +49,9 @@ class Session:
         (self.backend / "clear_refs").write_text("5")
 
     def peak_memory(self) -> int:
-        """In bytes. It includes the shared buffers that the backend has touched, but not its workers."""
-        return 1024 * int((self.backend / "status").read_text().split("VmHWM:")[1].split()[0])
+        """In bytes, without shared buffers or parallel workers."""
+        status = dict(line.split(":", 1) for line in (self.backend / "status").read_text().splitlines())
+        return 1024 * (int(status["VmHWM"].split()[0]) - int(status["RssShmem"].split()[0]))
 
     def temporary_bytes(self) -> int:
         """All that has been written to temporary files in this database."""

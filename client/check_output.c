@@ -148,12 +148,8 @@ HasShifted(const Comparison *comparison, int row)
 static const char *
 VerdictText(const Comparison *comparison, int row)
 {
-	Verdict verdict = VerdictAt(comparison, row);
-
-	/* With no value on either side, it is known only from a run that failed. */
-	if (verdict == MISSING && PQgetisnull(comparison->rows, row, FIELD_BASELINE))
-		return "missing (failed)";
-	return HasShifted(comparison, row) ? "unchanged (shifted)" : verdict_names[verdict];
+	return HasShifted(comparison, row) ? "unchanged (shifted)" :
+										 verdict_names[VerdictAt(comparison, row)];
 }
 
 static int

@@ -89,15 +89,13 @@ BEGIN
         ) AS found
         WHERE (suite, testbed) = (old_run.suite, old_run.testbed) AND runs <> '{}'
         UNION ALL
-        SELECT s, true, benchmark, params, true, nullif(runs, '{}'), NULL
+        SELECT s, true, benchmark, params, true, runs, NULL
         FROM @extschema@.benchlog_series AS s, LATERAL (
             SELECT @extschema@.benchlog_values_by_run(part_ids, "values", new_parts) AS runs
             FROM @extschema@.benchlog_results_between(series_id, new_parts[1], new_parts[cardinality(new_parts)])
             OFFSET 0
         ) AS found
-        WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed') AND (runs <> '{}' OR (
-            SELECT true FROM @extschema@.benchlog_result WHERE series_id = s.series_id AND part_id = ANY (last_new_parts)
-            LIMIT 1))
+        WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed') AND runs <> '{}'
     ), swept AS (
         -- A label such as batch=32 may be a parameter too, which then must not keep the sides apart.
         SELECT ARRAY(

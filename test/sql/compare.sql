@@ -136,6 +136,9 @@ CALL put('a', levels(100, 5));
 INSERT INTO benchlog_import ("time", branch, benchmark, metric, value, unit, better, status)
 VALUES (night(6), 'pr', 'a', 'time', 1, 's', 'lower', 'failed');
 SELECT is(verdicts(), 'a missing', 'a failed result is missing');
+INSERT INTO benchlog_import ("time", branch, benchmark, metric, value, unit, better, status)
+VALUES (night(6), 'main', 'a', 'time', 1, 's', 'lower', 'failed');
+SELECT is(verdicts(), '', 'unless it fails in the baseline too');
 
 SELECT throws_ok(format('SELECT benchlog_compare(%s)', arguments), code, NULL, arguments || ' is refused')
 FROM (VALUES ($$NULL, '{}'$$, '22004'), ($$'{}', '[1]'$$, '22023'), ($$'{}', '{}', -1$$, '22023'),

@@ -27,7 +27,7 @@ CREATE TABLE benchlog_decision (
 COMMENT ON TABLE benchlog_decision IS 'the changes that users have accepted or muted';
 
 CREATE TABLE benchlog_muted_series (
-    series_id integer PRIMARY KEY REFERENCES benchlog_series ON DELETE CASCADE,
+    series_id integer PRIMARY KEY,
     note text,
     decided_by text NOT NULL DEFAULT current_user,
     decided_at timestamptz NOT NULL DEFAULT clock_timestamp()

@@ -16,7 +16,7 @@ BEGIN
     commits := ARRAY(
         SELECT commit FROM (SELECT DISTINCT part.labels ->> 'commit' AS commit
                             FROM @extschema@.benchlog_part AS part WHERE run_id IS NOT NULL OFFSET 0) AS stored
-        WHERE (commit = given OR commit || given !~ '^\d+$') AND (starts_with(lower(commit), lower(given))
+        WHERE (commit = given OR commit || given !~ '^[0-9]+$') AND (starts_with(lower(commit), lower(given))
             OR (length(commit) >= 7 AND starts_with(lower(given), lower(commit))))
         ORDER BY length(commit) DESC, commit);
     -- A short name that is stored as it stands is no abbreviation.

@@ -3,7 +3,7 @@
 
 -- On the way into SQL, Grafana alters double quotes and whatever looks like one of its macros.
 CREATE FUNCTION benchlog_to_var(name text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
-RETURN CASE WHEN name COLLATE "C" ~ '^\w+([./-]\w+)*$' THEN name ELSE '~' || encode(convert_to(name, 'UTF8'), 'hex') END;
+RETURN CASE WHEN name COLLATE "C" ~ '^[[:word:]]+([./-][[:word:]]+)*$' THEN name ELSE '~' || encode(convert_to(name, 'UTF8'), 'hex') END;
 COMMENT ON FUNCTION benchlog_to_var IS 'a name as a variable''s value: itself if it is plain, else "~" and its hex digits';
 
 CREATE FUNCTION benchlog_from_var(value text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE

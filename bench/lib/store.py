@@ -3,7 +3,8 @@
 from lib.session import Session
 
 SERIES = 3500
-EMPTY = "SET client_min_messages = warning; DROP EXTENSION benchlog CASCADE; CREATE EXTENSION benchlog; CHECKPOINT"
+EMPTY = """SET client_min_messages = warning;
+    DROP EXTENSION benchlog CASCADE; CREATE EXTENSION benchlog; CHECKPOINT"""
 
 
 def store_size(sql: Session) -> int:

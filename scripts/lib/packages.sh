@@ -24,6 +24,11 @@ install_packages() {
 		apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# Node.js often comes from elsewhere than the distribution.
+install_npm() {
+	command -v npm >/dev/null || install_packages npm
+}
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
 	local output

@@ -4,7 +4,7 @@
 source "$ROOT/test/tap.sh"
 
 install_packages chromium python3
-command -v npm >/dev/null || install_packages npm
+install_npm
 cp "$ROOT"/test/charts/{*.js,*.json,*.sql} "$TEST_DIR"
 cd "$TEST_DIR"
 quietly npm ci --omit=dev --ignore-scripts --prefer-offline --no-audit

@@ -2,7 +2,7 @@
 # Checks the dashboards against the types that Grafana publishes.
 # shellcheck source=test/tap.sh
 source "$ROOT/test/tap.sh"
-command -v npm >/dev/null || install_packages npm
+install_npm
 
 cd test/grafana
 quietly npm ci --ignore-scripts --no-audit --prefer-offline

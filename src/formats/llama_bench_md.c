@@ -69,7 +69,7 @@ ReadTest(Parser *parser, Slice before_rate)
 static void
 ReadRow(Parser *parser, const Match *match)
 {
-	Slice key = SliceBetween(WithoutPrefixes(match->line).data, Captured(match, 0).data + 1);
+	Slice key = WithoutPrefixes(SliceBetween(match->line.data, Captured(match, 0).data + 1));
 	Json *detail = NewDetail(parser);
 	Figure figure = {RATE, .detail = detail};
 	bool found;

@@ -44,3 +44,12 @@ SELECT is(tap.shown(
         '| tiny Q4_0  | 1.00 GiB | CPU     | tg 128     |     20.50 ± 0.25 |')),
     'tiny Q4_0|tg128|20.5',
     'old builds align the test to the left');
+
+SELECT is(tap.shown(
+    $$SELECT params->>'test', value FROM benchlog_parse($1)$$,
+    tap.lines(
+        '| model      | backend |   test |          t/s |',
+        '| tiny Q4_0  | CPU     |  tg128 | 20.50 ± 0.25 |',
+        'pp512 | 80.00 ± 1.00 |')),
+    'tg128|20.5',
+    'the end of a broken row, which looks like a container''s prefix');

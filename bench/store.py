@@ -66,7 +66,7 @@ def small_files(bench: Bench) -> None:
 
 def long_history(bench: Bench) -> None:
     bench.sql.run(EMPTY)
-    rows = []
+    rows: list[list[str]] = []
     stored = 0
     nightly: list[float] = []
     for results in bench.scaled(1_000_000), bench.scaled(10_000_000):

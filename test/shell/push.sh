@@ -63,7 +63,7 @@ benchlog: error: no log held a result" "nor is a second try"
 : >logs/B.txt
 contains "$(run push logs/B.txt)" "exit 3" "nor is an empty log where a good one was"
 
-iconv -t UTF-16LE "$log" >wide.txt
+iconv -f UTF-8 -t UTF-16LE "$log" >wide.txt
 contains "$(run push --encoding UTF-16LE wide.txt)" "$(counts 1 0 0 0 0 1)" "--encoding is passed on"
 contains "$(run push --format nonsense wide.txt)" '"nonsense"' "an unknown format is named"
 

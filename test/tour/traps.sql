@@ -1,6 +1,7 @@
 -- Gives each function, operator and type of PostgreSQL's, and each relation of benchlog's, a twin that
 -- fails when it is used, and puts the twins first on the search path.
 CREATE SCHEMA trap;
+SET check_function_bodies = off;
 DO $$
 DECLARE
     definition text;
@@ -28,4 +29,5 @@ BEGIN
         EXECUTE definition;
     END LOOP;
 END $$;
+RESET check_function_bodies;
 SET search_path = pg_temp, trap, pg_catalog;

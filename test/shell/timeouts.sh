@@ -31,11 +31,11 @@ sql "CREATE SERVER files FOREIGN DATA WRAPPER benchlog_fdw;
 	CREATE VIEW history AS
 	SELECT doubled(array_agg(sin(i) + i / 100 % 2), 9) AS points FROM generate_series(1, 60000) AS i;
 	CREATE FUNCTION ticks() RETURNS integer
-	RETURN (SELECT fields[12]::integer + fields[13]::integer
+	RETURN (SELECT fields[12]::integer
 		FROM string_to_array(split_part(pg_read_file('/proc/self/stat'), ') ', -1), ' ') AS fields)"
 
-# stops DESCRIPTION QUERY [MILLISECONDS]: it counts the processor's time, which a busy machine
-# does not stretch.
+# stops DESCRIPTION QUERY [MILLISECONDS]: it counts the backend's user time, which neither a busy
+# machine nor slow page faults stretch.
 stops() {
 	is "$(timeout 120 psql -XqAt -v query="$2" -v timeout="${3:-200}" \
 		-v second="$(getconf CLK_TCK)" 2>/dev/null <<'SQL'

@@ -14,7 +14,7 @@
 #include "utils/fmgroids.h"
 
 #include "fdw/file_filter.h"
-#include "formats/list.h"
+#include "reader/list.h"
 #include "input/server_text.h"
 #include "parse/to_jsonb.h"
 

@@ -11,7 +11,7 @@
 
 #include "catalog.h"
 #include "fdw/fdw.h"
-#include "formats/list.h"
+#include "reader/list.h"
 #include "input/server_text.h"
 
 #define SCHEMA_NAME "benchlog"

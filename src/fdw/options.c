@@ -7,7 +7,7 @@
 #include "utils/guc.h"
 
 #include "fdw/options.h"
-#include "formats/list.h"
+#include "reader/list.h"
 #include "input/decode.h"
 #include "input/server_text.h"
 

@@ -7,7 +7,7 @@
 #include "utils/rel.h"
 
 #include "fdw/table.h"
-#include "formats/list.h"
+#include "reader/list.h"
 #include "input/server_text.h"
 
 /* The stem has no name here: it goes by that of a format's PER_FILE column. */

@@ -3,7 +3,7 @@
 #define BENCHLOG_TABLE_H
 
 #include "fdw/options.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 #define NO_COLUMN (-1)
 

@@ -4,8 +4,8 @@
 
 #include "fdw/file_filter.h"
 #include "fdw/file_queue.h"
-#include "formats/detect.h"
-#include "formats/scan.h"
+#include "reader/detect.h"
+#include "reader/scan.h"
 
 /* A position in the scan's tuple, and what fills it. */
 typedef struct Field

@@ -11,7 +11,7 @@
 #include "utils/typcache.h"
 
 #include "compat.h"
-#include "formats/list.h"
+#include "reader/list.h"
 #include "functions/call.h"
 #include "input/server_text.h"
 

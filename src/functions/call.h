@@ -11,7 +11,7 @@
 #include "fmgr.h"
 #include "nodes/bitmapset.h"
 
-#include "formats/scan.h"
+#include "reader/scan.h"
 
 typedef enum Argument
 {

@@ -5,9 +5,9 @@
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
-#include "formats/list.h"
-#include "formats/scan.h"
-#include "formats/user_format.h"
+#include "reader/list.h"
+#include "reader/scan.h"
+#include "user/format.h"
 #include "input/server_text.h"
 #include "parse/rules.h"
 #include "parse/to_jsonb.h"

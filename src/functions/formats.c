@@ -8,9 +8,9 @@
 #include "utils/snapmgr.h"
 
 #include "compat.h"
-#include "formats/list.h"
-#include "formats/reader.h"
-#include "formats/user_format.h"
+#include "reader/list.h"
+#include "reader/reader.h"
+#include "user/format.h"
 #include "input/server_text.h"
 #include "parse/units.h"
 

@@ -7,8 +7,8 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "formats/list.h"
-#include "formats/scan.h"
+#include "reader/list.h"
+#include "reader/scan.h"
 #include "parse/to_jsonb.h"
 #include "store/labels.h"
 #include "store/loader.h"

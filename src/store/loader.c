@@ -6,8 +6,8 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "formats/list.h"
-#include "formats/reader.h"
+#include "reader/list.h"
+#include "reader/reader.h"
 #include "parse/names.h"
 #include "store/gather.h"
 #include "store/key_map.h"

@@ -53,11 +53,10 @@ contains "$(<moving.out)" "5 loaded, 0 replaced, 0 unchanged, 0 skipped, 1 faile
 is "$(sql "SELECT encode(hash, 'hex') FROM benchlog_source WHERE name ~ 'moving' ORDER BY name")" \
 	"$(sha256sum moving/* | cut -d' ' -f1)" "and each is stored as it was when it was read"
 
-# Without job control, a background job ignores SIGINT.
-set -m
+# A background job starts with SIGINT ignored.
 for signal in INT TERM; do
 	hold_lock
-	benchlog push --name stopped.txt - <"$log" &
+	env --default-signal=INT benchlog push --name stopped.txt - <"$log" &
 	pusher=$!
 	wait_for "SELECT count(*) = 1 $pushing AND wait_event_type = 'Lock'"
 	kill -s $signal $pusher
@@ -67,7 +66,6 @@ for signal in INT TERM; do
 	release_lock
 	is "$(kill -l $status) $(stored stopped)" "$signal 0" "SIG$signal ends the server's work, and nothing is stored"
 done
-set +m
 
 mkdir many
 text=$(<"$log")

@@ -1,7 +1,7 @@
 /* Gives each name of a group in a user's patterns its role and its columns. */
 #include "postgres.h"
 
-#include "formats/user_builder.h"
+#include "user/builder.h"
 
 #define UNIT_SUFFIX "_unit"
 

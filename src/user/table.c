@@ -9,7 +9,7 @@
 #include "utils/snapmgr.h"
 
 #include "catalog.h"
-#include "formats/user_table.h"
+#include "user/table.h"
 
 /* Everything from t_hoff on is content; what comes before it is about transactions. */
 static void

@@ -1,6 +1,6 @@
 /*
- * A format that a user has defined. user_format.c builds it from a row of benchlog_user_format, and
- * user_hooks.c acts on its matches. docs/own_formats.md says how it behaves.
+ * A format that a user has defined. format.c builds it from a row of benchlog_user_format, and
+ * hooks.c acts on its matches. docs/own_formats.md says how it behaves.
  */
 #ifndef BENCHLOG_USER_FORMAT_H
 #define BENCHLOG_USER_FORMAT_H

@@ -1,7 +1,7 @@
 /* Reads the settings that a user gives for metrics. */
 #include "postgres.h"
 
-#include "formats/user_builder.h"
+#include "user/builder.h"
 #include "parse/to_jsonb.h"
 
 #define METRICS_HINT \

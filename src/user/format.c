@@ -4,7 +4,7 @@
 #include "executor/executor.h"
 #include "utils/array.h"
 
-#include "formats/user_builder.h"
+#include "user/builder.h"
 
 #define NAME_PATTERN "\\A[a-z][a-z0-9_]{0,62}\\z"
 

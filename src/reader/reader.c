@@ -8,9 +8,9 @@
 
 #include "utils/memutils.h"
 
-#include "formats/detect.h"
-#include "formats/evidence.h"
-#include "formats/reader.h"
+#include "reader/detect.h"
+#include "reader/evidence.h"
+#include "reader/reader.h"
 #include "parse/rules.h"
 
 struct LogReader

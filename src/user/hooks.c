@@ -4,8 +4,8 @@
 #include "utils/datum.h"
 #include "utils/timestamp.h"
 
-#include "formats/user_format.h"
-#include "formats/user_values.h"
+#include "user/format.h"
+#include "user/values.h"
 #include "input/server_text.h"
 #include "parse/held.h"
 

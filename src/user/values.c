@@ -7,7 +7,7 @@
 #include "utils/fmgrprotos.h"
 #include "utils/timestamp.h"
 
-#include "formats/user_values.h"
+#include "user/values.h"
 #include "parse/times.h"
 
 /*

@@ -4,9 +4,9 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
-#include "formats/detect.h"
-#include "formats/list.h"
-#include "formats/user_format.h"
+#include "reader/detect.h"
+#include "reader/list.h"
+#include "user/format.h"
 #include "parse/patterns.h"
 
 typedef struct SignatureSet

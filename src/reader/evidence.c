@@ -1,7 +1,7 @@
 /* Reads a log again, as far as a format's first signature. */
 #include "postgres.h"
 
-#include "formats/evidence.h"
+#include "reader/evidence.h"
 
 /* JSON itself has only its punctuation before a line's first key. */
 #define PREFIXED_KEY LINE_START "(?![\\h\\[\\]{},]*+\")[^\"]{1,500}+\"[^\"]{1,500}+\"\\h*+:"

@@ -1,7 +1,7 @@
 /* Turns a user's patterns into rules and signatures. */
 #include "postgres.h"
 
-#include "formats/user_builder.h"
+#include "user/builder.h"
 #include "parse/pattern_syntax.h"
 #include "parse/patterns.h"
 

@@ -2,7 +2,7 @@
 #ifndef BENCHLOG_USER_BUILDER_H
 #define BENCHLOG_USER_BUILDER_H
 
-#include "formats/user_format.h"
+#include "user/format.h"
 #include "input/server_text.h"
 
 typedef struct Builder
@@ -14,16 +14,16 @@ typedef struct Builder
 	Rule *rules;
 } Builder;
 
-/* user_metrics.c */
+/* metrics.c */
 extern void ReadMetrics(UserFormat *own, Datum jsonb);
 extern MetricSettings *NewMetricSettings(Slice key, const Json *object);
 
-/* user_fields.c */
+/* fields.c */
 extern Field *FieldNamed(Builder *builder, const char *name);
 extern void CheckGroupsExist(const Builder *builder);
 extern void LinkFigures(const UserFormat *own);
 
-/* user_rules.c */
+/* rules.c */
 extern void ReadPattern(Builder *builder, UserRule *rule, const char *written, bool is_failure);
 extern void MakeRules(Builder *builder, int count);
 extern void ChooseSignatures(UserFormat *own, const char *signature);

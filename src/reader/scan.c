@@ -3,7 +3,7 @@
 
 #include "utils/memutils.h"
 
-#include "formats/scan.h"
+#include "reader/scan.h"
 #include "input/server_text.h"
 
 void

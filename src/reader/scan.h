@@ -2,7 +2,7 @@
 #ifndef BENCHLOG_SCAN_H
 #define BENCHLOG_SCAN_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 typedef struct LogScan
 {

@@ -4,9 +4,9 @@
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
-#include "formats/list.h"
-#include "formats/user_format.h"
-#include "formats/user_table.h"
+#include "reader/list.h"
+#include "user/format.h"
+#include "user/table.h"
 #include "input/server_text.h"
 
 /* A line for each: its file defines <name>_format. */

@@ -17,7 +17,7 @@ SHLIB_LINK += $(shell pkg-config --libs $(LIBRARIES)) -lm
 PG_CPPFLAGS += -isystem $(shell $(PG_CONFIG) --includedir-server)
 
 # Calls between our own files need not go through the dynamic linker.
-PG_CFLAGS += -fno-semantic-interposition
+PG_CFLAGS += -fno-semantic-interposition -fno-plt
 SHLIB_LINK += -Wl,-Bsymbolic-functions
 
 # No function here gains from being inlined by the JIT, so do not require clang.

@@ -18,8 +18,11 @@ static const double powers_of_ten[MAX_EXACT_POWER + 1] = {
 static inline const char *
 ReadDigits(const char *p, const char *end, uint64 *digits)
 {
+	uint64 number = *digits;
+
 	for (; p < end && IsDigit(*p); p++)
-		*digits = *digits * 10 + (*p - '0');
+		number = number * 10 + (*p - '0');
+	*digits = number;
 	return p;
 }
 
@@ -111,11 +114,24 @@ ParseFloat(Slice text, double *value)
 bool
 ParseInteger(Slice text, int64 *value)
 {
-	int sign = text.len > 0 && text.data[0] == '-' ? -1 : 1;
-	int start = text.len > 0 && (sign < 0 || text.data[0] == '+');
+	int sign;
+	int start;
 
+	if (text.len == 0)
+		return false;
+	sign = text.data[0] == '-' ? -1 : 1;
+	start = sign < 0 || text.data[0] == '+';
 	if (SliceEndsWith(text, ".0"))
 		text.len -= 2;
+	if (text.len < MAX_EXACT_DIGITS)
+	{
+		uint64 digits = 0;
+		const char *stop = ReadDigits(text.data + start, SliceEnd(text), &digits);
+
+		*value = sign * (int64) digits;
+		return stop == SliceEnd(text) && text.len > start;
+	}
+
 	*value = 0;
 	for (int i = start; i < text.len; i++)
 	{
@@ -123,7 +139,7 @@ ParseInteger(Slice text, int64 *value)
 			pg_add_s64_overflow(*value, sign * (text.data[i] - '0'), value))
 			return false;
 	}
-	return text.len > start;
+	return true;
 }
 
 /* How many digits end the number after its point. */

@@ -41,7 +41,10 @@ NewParser(Format *format, bool gives_measurements, const bool *wanted_output)
 		parser->wanted[i] =
 			gives_measurements ? MeasurementsNeed(column, wanted_output) : wanted_output[i];
 		if (column->roles & RECORD_ROLES)
+		{
 			parser->record_columns[record_count++] = i;
+			parser->record_roles |= column->roles;
+		}
 	}
 	parser->record_columns[record_count] = -1;
 
@@ -179,26 +182,15 @@ SetText(Parser *parser, int column, Slice text)
 	SetColumn(parser, column, text.data ? InternText(parser, text) : 0, text.data == NULL);
 }
 
-static bool
+static pg_noinline bool
 ConvertText(Parser *parser, Oid type, Slice text, Datum *value)
 {
 	TimestampTz time = 0;
-	int64 integer = 0;
-	double number = 0;
 	bool flag = false;
 	bool valid = true;
 
 	switch (type)
 	{
-		case FLOAT8OID:
-			valid = ParseFloat(text, &number);
-			*value = Float8GetDatum(number);
-			break;
-		case INT4OID:
-		case INT8OID:
-			valid = ParseInteger(text, &integer) && (type == INT8OID || integer == (int32) integer);
-			*value = Int64GetDatum(integer);
-			break;
 		case BOOLOID:
 			valid = text.len > 0 && parse_bool_with_len(text.data, text.len, &flag);
 			*value = BoolGetDatum(flag);
@@ -226,11 +218,24 @@ ConvertText(Parser *parser, Oid type, Slice text, Datum *value)
 bool
 SetFromText(Parser *parser, int column, Slice text)
 {
-	Datum value = 0;
-	bool valid =
-		text.data && ConvertText(parser, parser->format->columns[column].type, text, &value);
+	Oid type = parser->format->columns[column].type;
+	union
+	{
+		double number;
+		int64 integer;
+		Datum datum;
+	} value = {0};
+	bool valid;
 
-	SetColumn(parser, column, value, !valid);
+	if (type == FLOAT8OID)
+		valid = ParseFloat(text, &value.number);
+	else if (type == INT4OID || type == INT8OID)
+		valid = ParseInteger(text, &value.integer) &&
+				(type == INT8OID || value.integer == (int32) value.integer);
+	else
+		valid = text.data && ConvertText(parser, type, text, &value.datum);
+
+	SetColumn(parser, column, value.datum, !valid);
 	return valid;
 }
 
@@ -296,6 +301,8 @@ QueueOwnRow(Parser *parser)
 
 	SetField(row, LINE_COLUMN, Int64GetDatum(parser->record_line), false);
 	SetField(row, RUN_COLUMN, Int32GetDatum(CurrentRun(parser)), false);
+	if (parser->status == RESULT_OK && !(parser->record_roles & IS_STATUS))
+		return;
 	for (const int *column = parser->record_columns; *column >= 0; column++)
 	{
 		int roles = parser->format->columns[*column].roles;

@@ -56,6 +56,7 @@ struct Parser
 
 	/* The rest belongs to the engine. */
 	int *record_columns; /* ends with -1 */
+	int record_roles;	 /* all that those have */
 	struct Measurer *measurer;
 	bool identity_changed;
 	Datum *object_key; /* room for two entries per column */

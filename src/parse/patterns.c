@@ -82,6 +82,30 @@ NewPatternSet(int capacity)
 	return set;
 }
 
+/* Blanks and digits fill whole logs, so words that hold them would pass the filter all the time. */
+static int
+RarestStretch(Slice keyword)
+{
+	int fewest = MIN_KEYWORD + 1;
+	int best = 0;
+	int starts = keyword.len - MIN_KEYWORD + 1;
+
+	for (int i = 0; i < starts; i++)
+	{
+		int start = (starts / 2 + i) % starts;
+		int common = 0;
+
+		for (int j = start; j < start + MIN_KEYWORD; j++)
+			common += IsBlank(keyword.data[j]) || IsDigit(keyword.data[j]);
+		if (common < fewest)
+		{
+			fewest = common;
+			best = start;
+		}
+	}
+	return best;
+}
+
 /* Patterns are numbered from 0 as they are added. Call it in the set's memory context. */
 void
 AddPattern(PatternSet *set, const char *text)
@@ -97,9 +121,8 @@ AddPattern(PatternSet *set, const char *text)
 		return;
 	}
 
-	for (int i = 0; i < WORD_SIZE; i++)
+	for (int i = 0, offset = RarestStretch(pattern->keyword); i < WORD_SIZE; i++, offset++)
 	{
-		int offset = (pattern->keyword.len - MIN_KEYWORD) / 2 + i;
 		uint32 hash = HashWord(pattern->keyword.data + offset);
 		Word **bucket = &set->buckets[hash >> (32 - BUCKET_BITS)];
 

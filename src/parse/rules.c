@@ -91,7 +91,7 @@ CompileRule(const Format *format, int index)
 	format->rule_set->rules[index] = compiled;
 }
 
-static bool
+static pg_attribute_always_inline bool
 IsMalformed(const CompiledRule *compiled, const Match *match)
 {
 	if (compiled->malformed_group && GroupText(&match->groups, compiled->malformed_group).data)

@@ -117,6 +117,7 @@ ParseInteger(Slice text, int64 *value)
 	int sign;
 	int start;
 
+	*value = 0;
 	if (text.len == 0)
 		return false;
 	sign = text.data[0] == '-' ? -1 : 1;
@@ -132,7 +133,6 @@ ParseInteger(Slice text, int64 *value)
 		return stop == SliceEnd(text) && text.len > start;
 	}
 
-	*value = 0;
 	for (int i = start; i < text.len; i++)
 	{
 		if (!IsDigit(text.data[i]) || pg_mul_s64_overflow(*value, 10, value) ||

@@ -16,13 +16,6 @@ HEADER = ["Format", "Input", "Measurements", "Named, MB/s", "Detected, MB/s",
           f"Measurement ÷ own row time (≤ {MOST_PER_MEASUREMENT})"]
 
 
-def time_whole_rows(bench: Bench, source: str) -> Timing:
-    timing = bench.time(f"SELECT count(r) FROM {source} AS r")
-    if timing.rows == [["0"]]:
-        raise SystemExit(f"{source} gave no rows")
-    return timing
-
-
 def seconds_per_row(timing: Timing) -> float:
     return timing.seconds / int(timing.rows[0][0])
 
@@ -37,14 +30,18 @@ def measure(bench: Bench, format_name: str, has_own_rows: bool, folder: Path) ->
     def judged(ratio: float, most: float) -> str:
         return f"{ratio:.2f} {verdict(bench, ratio <= most)}"
 
-    named = time_whole_rows(bench, f"benchlog_read({literal(folder)}, {literal(format_name)})")
-    detected = time_whole_rows(bench, f"benchlog_read({literal(folder)})")
+    path = literal(folder)
+    sources = [f"benchlog_read({path}, {literal(format_name)})", f"benchlog_read({path})",
+               *[f"read_{format_name}({path})"] * has_own_rows]
+    named, detected, *own_rows = bench.time_in_turn(*(f"SELECT count(r) FROM {s} AS r" for s in sources))
+    if named.rows == [["0"]]:
+        raise SystemExit(f"{sources[0]} gave no rows")
     check_same(f"{format_name}, named and detected", named.rows, detected.rows)
     row = [format_name, f"{files:,} × {size / files / 1000:,.1f} kB", f"{int(named.rows[0][0]):,}",
            speed(named), speed(detected), judged(detected.seconds / named.seconds, MOST_FOR_DETECTION)]
     if not has_own_rows:
         return row + ["", ""]
-    own = time_whole_rows(bench, f"read_{format_name}({literal(folder)})")
+    [own] = own_rows
     return row + [speed(own), judged(seconds_per_row(named) / seconds_per_row(own), MOST_PER_MEASUREMENT)]
 
 

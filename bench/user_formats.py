@@ -6,7 +6,6 @@ from lib.report import duration, print_table, verdict
 from lib.session import literal
 
 MOST_FOR_DETECTION = 1.2
-ROUNDS = 7
 
 DEFINE_GPU = r"""SELECT benchlog_define_format('my_gpu', ARRAY[
     '>>> (?<benchmark>.+)',
@@ -18,11 +17,8 @@ DEFINE_OTHERS = r"""SELECT FROM generate_series(1, {count}) AS i,
     benchlog_define_format('other_' || i, ARRAY[left(md5(i::text), 12) || ': (?<value>\S+)'])"""
 
 
-def time_in_turn(bench: Bench, first: str, second: str) -> tuple[Timing, Timing]:
-    """Taking turns keeps a ratio steady on a busy machine."""
-    timings = [bench.time(f"SELECT count(*), avg(value) FROM {source}", runs=1)
-               for source in (first, second) * ROUNDS]
-    a, b = (min(timings[i::2], key=lambda timing: timing.seconds) for i in (0, 1))
+def time_both(bench: Bench, first: str, second: str) -> tuple[Timing, Timing]:
+    a, b = bench.time_in_turn(*(f"SELECT count(*), avg(value) FROM {source}" for source in (first, second)))
     check_same(f"{first} and {second}", a.rows, b.rows)
     return a, b
 
@@ -32,8 +28,8 @@ def compare_with_built_in(bench: Bench) -> None:
     rows = []
     for title, start in ("Searching the line", ""), ("With ^", "^"):
         bench.sql.run(DEFINE_GPU.format(start=start))
-        built_in, own = time_in_turn(bench, f"benchlog_read({path}, 'gpu_perf')",
-                                     f"benchlog_read({path}, 'my_gpu')")
+        built_in, own = time_both(bench, f"benchlog_read({path}, 'gpu_perf')",
+                                  f"benchlog_read({path}, 'my_gpu')")
         rows.append([title, duration(built_in.seconds), duration(own.seconds),
                      f"{own.seconds / built_in.seconds:.2f}×"])
     bench.sql.run("SELECT benchlog_drop_format('my_gpu')")
@@ -55,7 +51,7 @@ def compare_detection(bench: Bench) -> None:
         bench.sql.run(DEFINE_OTHERS.format(count=count))
         formats = bench.sql.value("SELECT count(*) FROM benchlog_formats")
         for title, source, name in sources:
-            named, detected = time_in_turn(bench, source.format(literal(name)), source.format("NULL"))
+            named, detected = time_both(bench, source.format(literal(name)), source.format("NULL"))
             ratio = detected.seconds / named.seconds
             rows.append([title, formats, duration(named.seconds), duration(detected.seconds), f"{ratio:.2f}×",
                          verdict(bench, ratio <= MOST_FOR_DETECTION)])

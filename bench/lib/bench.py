@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 QUICK_DIVISOR = 20
 RUNS = 3
 ENOUGH_SECONDS = 5
+ROUNDS = 7
 
 
 @dataclass
@@ -89,3 +90,8 @@ class Bench:
         timing.peak_memory = self.sql.peak_memory()
         timing.temporary_bytes = self.sql.temporary_bytes() - written
         return timing
+
+    def time_in_turn(self, *queries: str) -> list[Timing]:
+        """Taking turns keeps the ratios of short times steady on a busy machine."""
+        rounds = [[self.time(query, runs=1) for query in queries] for _ in range(ROUNDS)]
+        return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds)]

@@ -17,12 +17,14 @@ CREATE TABLE benchlog_source (
     problems text[] NOT NULL,
     format text,
     named_format text,
-    encoding text
+    encoding text,
+    last_line bigint
 );
 COMMENT ON TABLE benchlog_source IS 'one row per log, or per statement that imported values';
 COMMENT ON COLUMN benchlog_source.name IS 'source_file, normalised and without a compression suffix';
 COMMENT ON COLUMN benchlog_source.labels IS 'the labels that the user gave';
 COMMENT ON COLUMN benchlog_source.hash IS 'SHA-256 of the decompressed bytes, which size counts';
+COMMENT ON COLUMN benchlog_source.last_line IS 'that of its last measurement';
 
 -- Indexes on names hold their hashes, since a name can be longer than an index entry.
 CREATE UNIQUE INDEX benchlog_source_identity
@@ -39,6 +41,14 @@ CREATE TABLE benchlog_chunk (
 );
 ALTER TABLE benchlog_chunk ALTER content SET STORAGE EXTERNAL;
 COMMENT ON TABLE benchlog_chunk IS 'the logs themselves: joined in order, a log''s chunks are a zstd file';
+
+CREATE TABLE benchlog_pause (
+    source_id bigint,
+    last_line bigint,
+    modified_at timestamptz NOT NULL,
+    PRIMARY KEY (source_id, last_line)
+);
+COMMENT ON TABLE benchlog_pause IS 'where a log stood, and since when, before it was appended to hours later';
 
 CREATE TABLE benchlog_file (
     source_id bigint NOT NULL,
@@ -76,6 +86,7 @@ CREATE TABLE benchlog_part (
     observed_at timestamptz,
     labels jsonb NOT NULL,
     context jsonb NOT NULL,
+    pauses_before integer NOT NULL,
     loaded_labels jsonb,
     relabels jsonb
 );
@@ -176,6 +187,7 @@ COMMENT ON TABLE benchlog_writer IS 'the row that a transaction locks before it 
 SELECT pg_extension_config_dump('benchlog_source', '');
 SELECT pg_extension_config_dump('benchlog_source_source_id_seq', '');
 SELECT pg_extension_config_dump('benchlog_chunk', '');
+SELECT pg_extension_config_dump('benchlog_pause', '');
 SELECT pg_extension_config_dump('benchlog_file', '');
 SELECT pg_extension_config_dump('benchlog_run', '');
 SELECT pg_extension_config_dump('benchlog_run_run_id_seq', '');

@@ -119,6 +119,7 @@ CREATE FUNCTION benchlog_remove_sources(source_ids bigint[]) RETURNS void LANGUA
 BEGIN ATOMIC
     DELETE FROM benchlog_file WHERE source_id = ANY (source_ids);
     DELETE FROM benchlog_chunk WHERE source_id = ANY (source_ids);
+    DELETE FROM benchlog_pause WHERE source_id = ANY (source_ids);
     DELETE FROM benchlog_source WHERE source_id = ANY (source_ids);
 END;
 COMMENT ON FUNCTION benchlog_remove_sources IS 'internal: deletes these logs, which must have no parts';
@@ -185,6 +186,16 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_hand_over IS 'internal: passes what the user said of a run on to the runs that its parts are now in';
 
+-- A log that grows within hours is one job at work. After that, it is the next job appending to it.
+CREATE FUNCTION benchlog_note_growth(source bigint, grown_at timestamptz) RETURNS void LANGUAGE sql
+BEGIN ATOMIC
+    INSERT INTO benchlog_pause
+    SELECT source_id, last_line, coalesce(modified_at, loaded_at) FROM benchlog_source
+    WHERE source_id = source AND last_line > 0 AND grown_at >= coalesce(modified_at, loaded_at) + '6 hours'
+    ON CONFLICT DO NOTHING;
+END;
+COMMENT ON FUNCTION benchlog_note_growth IS 'internal: lets the results that a log has so far keep their time';
+
 -- What the user did to a part of a log's old reading is done to the new parts with its labels and
 -- time, or else its day. If a parser has changed these, all new parts follow the old, if they agree.
 CREATE FUNCTION benchlog_supersede(source bigint, new_part_ids bigint[])
@@ -196,7 +207,7 @@ DECLARE
 BEGIN
     FOR edit IN
         WITH was AS (
-            SELECT coalesce(loaded_labels, labels) AS labels, observed_at, relabels, run_id,
+            SELECT coalesce(loaded_labels, labels) AS labels, observed_at, pauses_before, relabels, run_id,
                 relabels IS NOT NULL OR excluded IS NOT false
                     OR run_id IN (SELECT run_id FROM @extschema@.benchlog_baseline) AS is_edited
             FROM @extschema@.benchlog_part LEFT JOIN @extschema@.benchlog_run USING (run_id)
@@ -206,7 +217,7 @@ BEGIN
             WHERE part_id = ANY (new_part_ids) AND (SELECT bool_or(is_edited) FROM was)
         ), matched AS (
             SELECT DISTINCT ON (part_id) part_id, was.relabels, was.run_id, is_edited
-            FROM new JOIN was ON new.labels = was.labels
+            FROM new JOIN was ON (new.labels, new.pauses_before) = (was.labels, was.pauses_before)
                 AND date_trunc('day', coalesce(new.observed_at, 'infinity'), 'UTC')
                     = date_trunc('day', coalesce(was.observed_at, 'infinity'), 'UTC')
             ORDER BY part_id, new.observed_at <> was.observed_at, was.run_id

@@ -115,6 +115,7 @@ COMMENT ON FUNCTION torchbench_models_hash IS 'internal: changes when the model 
 
 -- A time that no test can take counts as missing, since an overflow here would fail a whole load.
 CREATE FUNCTION torchbench_run_times(run bigint) RETURNS torchbench_time[] LANGUAGE sql STABLE PARALLEL SAFE
+SET enable_hashjoin = off SET enable_mergejoin = off
 RETURN ARRAY(
     SELECT (benchmark, params ->> 'test', params ->> 'device', params ->> 'mode',
             CASE WHEN value BETWEEN 1e-12 AND 1e12 THEN value END, NULL)::torchbench_time

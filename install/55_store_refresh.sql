@@ -76,8 +76,10 @@ COMMENT ON FUNCTION benchlog_scorable IS 'internal: the values of a run that a r
 
 -- The baseline may be another testbed's run, so its series are matched by what they measure.
 -- Its series give the weights, so that all scores against one baseline can be compared.
+-- Until the tables are analyzed, any join but a nested loop would read all results for each run.
 CREATE FUNCTION benchlog_refresh_testbed_scores(of_suite text, of_testbed text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     baseline bigint;
     due bigint[];

@@ -55,6 +55,7 @@ SELECT 'run' FROM benchlog_run AS run WHERE time IS DISTINCT FROM (SELECT min(ti
 UNION ALL
 SELECT 'source' FROM (
     SELECT source_id FROM benchlog_chunk UNION SELECT source_id FROM benchlog_file UNION SELECT source_id FROM benchlog_part
+    UNION SELECT source_id FROM benchlog_pause
     EXCEPT SELECT source_id FROM benchlog_source) AS gone
 UNION ALL
 SELECT 'run_id' FROM (

@@ -131,3 +131,27 @@ FindEarlier(Spool *spool, const LogSource *log, Datum name, Fingerprint fingerpr
 	}
 	return earlier;
 }
+
+/* For reading a known log again. What was there before a pause keeps its time. */
+DefaultTimes
+TimesSince(const Earlier *earlier, TimestampTz modified_at)
+{
+	static StoreQuery note = {.sql = "SELECT @.benchlog_note_growth($1, $2)"};
+	static StoreQuery find = {.sql = "SELECT last_line, modified_at FROM @.benchlog_pause"
+									 " WHERE source_id = $1 ORDER BY last_line"};
+	Pause *pauses;
+	List *rows;
+
+	if (earlier->kinship == IS_LONGER)
+		RunQuery(&note, IdArgument(earlier->source_id),
+				 {TIMESTAMPTZOID, TimestampTzGetDatum(modified_at), false});
+	rows = RunQuery(&find, IdArgument(earlier->source_id));
+	pauses = palloc(list_length(rows) * sizeof(Pause));
+	for (int i = 0; i < list_length(rows); i++)
+	{
+		const Row *row = list_nth(rows, i);
+
+		pauses[i] = (Pause){DatumGetInt64(row->values[0]), DatumGetTimestampTz(row->values[1])};
+	}
+	return (DefaultTimes){pauses, list_length(rows), modified_at};
+}

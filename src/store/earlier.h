@@ -2,6 +2,7 @@
 #ifndef BENCHLOG_EARLIER_H
 #define BENCHLOG_EARLIER_H
 
+#include "store/gather.h"
 #include "store/spool.h"
 
 typedef enum Kinship
@@ -28,5 +29,6 @@ typedef struct Earlier
 } Earlier;
 
 extern Earlier FindEarlier(Spool *spool, const LogSource *log, Datum name, Fingerprint fingerprint);
+extern DefaultTimes TimesSince(const Earlier *earlier, TimestampTz modified_at);
 
 #endif

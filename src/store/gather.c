@@ -61,11 +61,12 @@ struct Gatherer
 {
 	Store *store;
 	int64 source_id;
-	TimestampTz default_time;
+	DefaultTimes times;
 	Problems *problems;
 	Gathered gathered;
 	int32 last_run;
 
+	MemoryContext query_memory;
 	MemoryContext id_memory; /* what the database has answered */
 	KeyMap *series_ids;
 	KeyMap *run_ids;
@@ -105,6 +106,8 @@ NewGatherer(Store *store)
 
 	gatherer->store = store;
 	gatherer->gathered.part_ids = initArrayResult(INT8OID, CurrentMemoryContext, false);
+	gatherer->query_memory =
+		AllocSetContextCreate(CurrentMemoryContext, "benchlog query", ALLOCSET_DEFAULT_SIZES);
 	gatherer->id_memory =
 		AllocSetContextCreate(CurrentMemoryContext, "benchlog ids", ALLOCSET_DEFAULT_SIZES);
 	gatherer->open_memory =
@@ -115,12 +118,12 @@ NewGatherer(Store *store)
 }
 
 void
-StartSource(Gatherer *gatherer, int64 source_id, TimestampTz default_time, Problems *problems)
+StartSource(Gatherer *gatherer, int64 source_id, DefaultTimes times, Problems *problems)
 {
 	gatherer->source_id = source_id;
-	gatherer->default_time = default_time;
+	gatherer->times = times;
 	gatherer->problems = problems;
-	gatherer->gathered.results = gatherer->gathered.measurements = 0;
+	gatherer->gathered.results = gatherer->gathered.measurements = gatherer->gathered.last_line = 0;
 	gatherer->gathered.part_ids->nelems = 0;
 }
 
@@ -172,6 +175,7 @@ FindSeries(Gatherer *gatherer, Row row, const LabelSet *labels)
 {
 	static StoreQuery find = {.sql = "SELECT @.benchlog_find_series($1)"};
 	NewRow series = {0};
+	MemoryContext caller;
 	int32 *id;
 	bool found;
 
@@ -193,7 +197,10 @@ FindSeries(Gatherer *gatherer, Row row, const LabelSet *labels)
 	Put(&series, SERIES_WEIGHT, Float8GetDatum(1));
 	PutPointer(&series, SERIES_BETTER, PointerAt(row, MEASURED_BETTER));
 	Put(&series, SERIES_SUMMARY, row.values[MEASURED_SUMMARY]);
+	caller = MemoryContextSwitchTo(gatherer->query_memory);
 	*id = DatumGetInt32(FirstValue(RunQuery(&find, RowArgument("benchlog_series", &series))));
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(gatherer->query_memory);
 	return *id;
 }
 
@@ -221,11 +228,31 @@ ObservedAt(Row row)
 											 DatumGetTimestampTz(row.values[MEASURED_OBSERVED_AT]);
 }
 
+static inline int
+PausesBefore(const DefaultTimes *times, Row row)
+{
+	int low = 0;
+	int high = row.nulls[MEASURED_OBSERVED_AT] ? times->pause_count : 0;
+
+	while (low < high)
+	{
+		int middle = low + (high - low) / 2;
+
+		if (times->pauses[middle].last_line < DatumGetInt64(row.values[LINE_COLUMN]))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
 static int64
 FindPart(Gatherer *gatherer, Row row, const LabelSet *labels)
 {
 	TimestampTz observed_at = ObservedAt(row);
-	TimestampTz time = observed_at == DT_NOBEGIN ? gatherer->default_time : observed_at;
+	const DefaultTimes *times = &gatherer->times;
+	int pauses = PausesBefore(times, row);
+	TimestampTz time = observed_at;
 	ArrayBuildState *part_ids = gatherer->gathered.part_ids;
 	NewRow part;
 	int64 *id;
@@ -233,6 +260,7 @@ FindPart(Gatherer *gatherer, Row row, const LabelSet *labels)
 
 	AddNumberToKey(gatherer->part_ids, (int64) labels->labels);
 	AddNumberToKey(gatherer->part_ids, observed_at);
+	AddNumberToKey(gatherer->part_ids, pauses);
 	AddValueToKey(gatherer->part_ids, row.values[MEASURED_CONTEXT]);
 	id = LookUpKey(gatherer->part_ids, &found);
 	if (found)
@@ -240,6 +268,8 @@ FindPart(Gatherer *gatherer, Row row, const LabelSet *labels)
 
 	if (labels->has_time)
 		time = labels->time;
+	else if (observed_at == DT_NOBEGIN)
+		time = pauses < times->pause_count ? times->pauses[pauses].time : times->latest;
 	*id = NextPartId(gatherer->store);
 	accumArrayResult(part_ids, Int64GetDatum(*id), false, INT8OID, part_ids->mcontext);
 
@@ -250,6 +280,7 @@ FindPart(Gatherer *gatherer, Row row, const LabelSet *labels)
 	Put(&part, PART_TIME, TimestampTzGetDatum(time));
 	Put(&part, PART_LABELS, labels->labels);
 	Put(&part, PART_CONTEXT, row.values[MEASURED_CONTEXT]);
+	Put(&part, PART_PAUSES_BEFORE, Int32GetDatum(pauses));
 	if (observed_at != DT_NOBEGIN)
 		Put(&part, PART_OBSERVED_AT, TimestampTzGetDatum(observed_at));
 	BufferRow(gatherer->store, PART_TABLE, &part);
@@ -299,14 +330,15 @@ FindTrack(Gatherer *gatherer, Row row)
 
 /* Steps of a run join up whatever their times; repeats only if they have the same. */
 static inline bool
-Continues(const OpenResult *result, Row row)
+Continues(const OpenResult *result, Row row, const DefaultTimes *times)
 {
 	return result->run_in_file == DatumGetInt32(row.values[RUN_COLUMN]) &&
 		   result->has_steps == !row.nulls[MEASURED_STEP] &&
 		   result->has_lines == !row.nulls[LINE_COLUMN] &&
-		   (result->has_steps || result->observed_at == ObservedAt(row)) && result->has_value &&
-		   !row.nulls[MEASURED_VALUE] && !result->samples && row.nulls[MEASURED_SAMPLES] &&
-		   result->status == row.values[MEASURED_STATUS];
+		   (result->has_steps || (result->observed_at == ObservedAt(row) &&
+								  result->pauses_before == PausesBefore(times, row))) &&
+		   result->has_value && !row.nulls[MEASURED_VALUE] && !result->samples &&
+		   row.nulls[MEASURED_SAMPLES] && result->status == row.values[MEASURED_STATUS];
 }
 
 static OpenResult *
@@ -323,6 +355,7 @@ NewResult(Gatherer *gatherer, Track *track, Row row)
 						   .has_steps = !row.nulls[MEASURED_STEP],
 						   .has_lines = !row.nulls[LINE_COLUMN],
 						   .observed_at = ObservedAt(row),
+						   .pauses_before = PausesBefore(&gatherer->times, row),
 						   .capacity = row.nulls[MEASURED_STEP] ? 1 : 10,
 						   .earlier = track->newest};
 	result->points = palloc(result->capacity * sizeof(Point));
@@ -339,7 +372,7 @@ FindResult(Gatherer *gatherer, Track *track, Row row)
 
 	for (int i = 0; result && i < INTERLEAVED_RUNS; i++, result = result->earlier)
 	{
-		if (Continues(result, row))
+		if (Continues(result, row, &gatherer->times))
 			return result;
 	}
 	return NewResult(gatherer, track, row);
@@ -401,6 +434,8 @@ GatherRows(Gatherer *gatherer, const RowQueue *measurements)
 			used = 0;
 		}
 		gatherer->last_run = run;
+		gatherer->gathered.last_line =
+			Max(gatherer->gathered.last_line, DatumGetInt64(row.values[LINE_COLUMN]));
 
 		track = FindTrack(gatherer, row);
 		if (track)

@@ -13,13 +13,29 @@ typedef struct Gathered
 {
 	int64 results;
 	int64 measurements;
+	int64 last_line;
 	ArrayBuildState *part_ids;
 } Gathered;
 
+/* The results up to this line were there at this time. */
+typedef struct Pause
+{
+	int64 last_line;
+	TimestampTz time;
+} Pause;
+
+/* The times of results that have none of their own. */
+typedef struct DefaultTimes
+{
+	const Pause *pauses; /* by line */
+	int pause_count;
+	TimestampTz latest;
+} DefaultTimes;
+
 extern Gatherer *NewGatherer(Store *store);
 
-/* Results with no time of their own get the default. Bad labels fail the source. */
-extern void StartSource(Gatherer *gatherer, int64 source_id, TimestampTz default_time,
+/* Bad labels fail the source. */
+extern void StartSource(Gatherer *gatherer, int64 source_id, DefaultTimes times,
 						Problems *problems);
 extern void GatherRows(Gatherer *gatherer, const RowQueue *measurements);
 extern Gathered FinishSource(Gatherer *gatherer);

@@ -229,7 +229,8 @@ SwitchToSource(Import *import, Datum source_file)
 		return;
 
 	FinishSource(import->gatherer);
-	StartSource(import->gatherer, *id, GetCurrentTransactionStartTimestamp(), &import->problems);
+	StartSource(import->gatherer, *id,
+				(DefaultTimes){.latest = GetCurrentTransactionStartTimestamp()}, &import->problems);
 	import->source_id = *id;
 }
 

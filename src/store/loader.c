@@ -138,9 +138,15 @@ NoteProblems(Load *load, List *problems)
 	load->problems = ArrayArgument(TEXTOID, causes, list_length(problems)).value;
 }
 
+static TimestampTz
+TimeOf(const NewLog *log)
+{
+	return log->has_modified_at ? log->modified_at : GetCurrentTransactionStartTimestamp();
+}
+
 /* Gathers a log's results under load->source_id. Returns their parts. */
 static QueryArgument
-Parse(Loader *loader, const NewLog *log, LogSource content, Load *load)
+Parse(Loader *loader, const NewLog *log, LogSource content, DefaultTimes times, Load *load)
 {
 	LogReader *reader = ReaderFor(loader, log->format);
 	Problems label_problems = {.memory = CurrentMemoryContext};
@@ -153,9 +159,7 @@ Parse(Loader *loader, const NewLog *log, LogSource content, Load *load)
 	content.encoding = log->source.encoding;
 	content.labels = log->source.labels;
 	OpenLog(reader, &content);
-	StartSource(loader->gatherer, load->source_id,
-				log->has_modified_at ? log->modified_at : GetCurrentTransactionStartTimestamp(),
-				&label_problems);
+	StartSource(loader->gatherer, load->source_id, times, &label_problems);
 	while (!label_problems.failure && (rows = NextRows(reader)) != NULL)
 	{
 		GatherRows(loader->gatherer, rows);
@@ -169,6 +173,7 @@ Parse(Loader *loader, const NewLog *log, LogSource content, Load *load)
 	load->format = format ? format->name : NULL;
 	load->results = gathered.results;
 	load->measurements = gathered.measurements;
+	load->last_line = gathered.last_line;
 	NoteProblems(load, label_problems.failure ? ListProblems(&label_problems) : problems);
 	return ArrayArgument(INT8OID, gathered.part_ids->dvalues, gathered.part_ids->nelems);
 }
@@ -222,6 +227,7 @@ SourceRow(const NewLog *log, Fingerprint fingerprint, const Load *load)
 	PutPointer(&row, SOURCE_FORMAT, TextOrNull(load->format));
 	PutPointer(&row, SOURCE_NAMED_FORMAT, TextOrNull(log->format));
 	PutPointer(&row, SOURCE_ENCODING, TextOrNull(log->source.encoding));
+	Put(&row, SOURCE_LAST_LINE, Int64GetDatum(load->last_line));
 	return row;
 }
 
@@ -293,8 +299,8 @@ ReadAgain(Loader *loader, const Earlier *earlier, const NewLog *log, LogSource c
 	static StoreQuery supersede = {.sql = "SELECT @.benchlog_supersede($1, $2)"};
 	static StoreQuery update = {
 		.sql =
-			"UPDATE @.benchlog_source SET (status, problems, format, named_format, encoding)"
-			" = ($1.status, $1.problems, $1.format, $1.named_format, $1.encoding)"
+			"UPDATE @.benchlog_source SET (status, problems, format, named_format, encoding, last_line)"
+			" = ($1.status, $1.problems, $1.format, $1.named_format, $1.encoding, $1.last_line)"
 			" WHERE source_id = $1.source_id AND (status IN ('skipped', 'failed') OR $1.status = 'loaded')"};
 	static StoreQuery renew = {
 		.sql =
@@ -305,7 +311,7 @@ ReadAgain(Loader *loader, const Earlier *earlier, const NewLog *log, LogSource c
 	Load load = {.name = log->source.name,
 				 .outcome = was_loaded ? OUTCOME_REPLACED : OUTCOME_LOADED,
 				 .source_id = earlier->source_id};
-	QueryArgument parts = Parse(loader, log, content, &load);
+	QueryArgument parts = Parse(loader, log, content, TimesSince(earlier, TimeOf(log)), &load);
 	NewRow row;
 
 	if (WasRead(&load) && load.results == 0 && earlier->gave_results)
@@ -344,7 +350,8 @@ ReadNew(Loader *loader, const Earlier *earlier, const NewLog *log, Fingerprint f
 	if (problems->failure)
 		NoteProblems(&load, ListProblems(problems));
 	else
-		parts = Parse(loader, log, SpooledLog(loader->spool), &load);
+		parts = Parse(loader, log, SpooledLog(loader->spool), (DefaultTimes){.latest = TimeOf(log)},
+					  &load);
 	AddSource(loader, log, fingerprint, &load);
 	if (!WasRead(&load))
 		DiscardResults(loader, parts, &load);

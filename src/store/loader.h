@@ -35,6 +35,7 @@ typedef struct Load
 	const char *format;
 	int64 results;
 	int64 measurements;
+	int64 last_line;
 	Datum problems; /* text[] */
 	bool may_pass;	/* it failed for a reason that can end without the file changing */
 } Load;

@@ -22,6 +22,7 @@ typedef struct OpenResult
 	bool has_steps;
 	bool has_lines;
 	TimestampTz observed_at;
+	int pauses_before;
 
 	Point *points;
 	int count;

@@ -30,7 +30,7 @@ SELECT is(shown($$SELECT value FROM benchlog_latest WHERE benchmark = 'a'$$), '2
 
 -- Excluding, and the baseline
 CALL empty_store();
-SELECT send('a', lines('rate a 1')), send('b', lines('rate a 2'), '2026-01-02') \g /dev/null
+SELECT send('a', lines('rate a 1')), send('b', lines('rate a 2'), '2026-01-02 23:00') \g /dev/null
 SELECT benchlog_exclude(run_of('2026-01-02'), note => 'hot room') \g /dev/null
 SELECT is(history('a') || ' ' || shown('SELECT value FROM benchlog_latest'), '01-01|1 1', 'an excluded run is left out');
 SELECT is((SELECT count(*) FROM benchlog_measurements), 2::bigint, 'but is still stored');
@@ -40,7 +40,7 @@ SELECT benchlog_relabel(run_of('2026-01-03'), '{"commit": "c"}'), reparse() \g /
 SELECT is(shown('SELECT commit, note FROM benchlog_run WHERE excluded'), 'c|hot room', 'and when relabelled');
 SELECT benchlog_exclude(run_of('2026-01-03'), false), benchlog_set_baseline(run_of('2026-01-03')) \g /dev/null
 SELECT is(history('a'), '01-01|1 / 01-03|2', 'until it is taken back');
-SELECT send('b', lines('rate a 2', 'rate b 1', 'rate c 1'), '2026-01-04') \g /dev/null
+SELECT send('b', lines('rate a 2', 'rate b 1', 'rate c 1'), '2026-01-03 01:00') \g /dev/null
 SELECT is(shown('SELECT round(score) FROM benchlog_scores ORDER BY time'), '500 / 1000', 'a baseline stays one as it grows');
 SELECT benchlog_relabel(run_id, '{"testbed": "t"}') FROM benchlog_run \g /dev/null
 SELECT is(shown('SELECT round(score) FROM benchlog_scores ORDER BY time') || ' ' || shown('SELECT testbed FROM benchlog_baseline'),

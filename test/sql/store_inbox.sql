@@ -27,7 +27,7 @@ notes.txt,"slow 7
 time=never/out.txt,"rate a 4
 ",2026-01-04,
 \.
-SELECT is(history('a'), '01-02|1 / 01-03|3', 'one name in one COPY: the same, grown, and other content');
+SELECT is(history('a'), '01-01|1 / 01-03|3', 'one name in one COPY: the same, grown, and other content');
 SELECT is(shown('SELECT source_file, status FROM benchlog_problems ORDER BY 1'),
     'notes.txt|skipped / time=never/out.txt|failed', 'bad logs do not stop a COPY');
 

@@ -8,14 +8,14 @@ SELECT is(ingest(:'log'), 'unchanged', 'the same file');
 SELECT is(ingest(:'dir' || '/a/../a//out.txt'), 'unchanged', 'by another spelling of its path');
 SELECT is(ingest(put(:'log', gpu_log('m', 1, 10), '2026-01-05')), 'unchanged', 'touched');
 SELECT is(history('m'), '01-01|10', 'which does not move its time');
-SELECT is(ingest(put(:'log', gpu_log('m', 1, 10, 20), '2026-01-02')), 'replaced', 'grown');
-SELECT is(history('m'), '01-02|15', 'the new reading takes the place of the old');
+SELECT is(ingest(put(:'log', gpu_log('m', 1, 10, 20), '2026-01-01 01:00')), 'replaced', 'grown');
+SELECT is(history('m'), '01-01|15', 'the new reading takes the place of the old');
 SELECT is(ingest(put(:'log', gpu_log('m', 1, 10), '2026-01-03')), 'unchanged', 'an older copy arrives late');
 SELECT is(ingest(put(:'log', '', '2026-01-03')), 'unchanged', 'emptied by the next job');
 SELECT is(ingest(put(:'log', gpu_log('m', 2, 30), '2026-01-03')), 'loaded', 'other content under the name');
 SELECT is(ingest(put(:'log', gpu_log('m', 1, 10), '2026-01-04')), 'unchanged', 'an older copy of the night before');
 SELECT is(ingest(put(:'log', gpu_log('m', 1, 10, 20, 21), '2026-01-02')), 'replaced', 'and a longer one');
-SELECT is(history('m'), '01-02|20 / 01-03|30', 'each night counts once');
+SELECT is(history('m'), '01-01|20 / 01-03|30', 'each night counts once');
 CALL shell(format('gzip -k %s && zstd -q --rm %1$s', :'log'));
 SELECT is(ingest(:'dir' || '/a'), 'unchanged unchanged', 'compressed later');
 SELECT is(ingest(:'dir' || '/a', '{"branch": "x"}'), 'loaded unchanged', 'other labels make another log');
@@ -124,6 +124,26 @@ SELECT is(ingest(:'log'), 'unchanged', 'not naming it undoes nothing');
 SELECT is(ingest(write_file(:'log', convert_to(E'>>> 模型\n' || gpu_log('m', 1, 10, 20), 'GBK'))), 'replaced', 'it grows');
 SELECT is(shown($$SELECT benchmark, value, content FROM benchlog_timeseries, benchlog_lines(source_id, 1, 1)
                   WHERE metric = 'images_per_second'$$), '模型|15|>>> 模型', 'and keeps its encoding');
+
+-- A log with no times in it, that each night's job appends to
+CALL empty_store();
+SELECT define_plain() \g /dev/null
+\set log :dir/appended.txt
+SELECT ingest(put(:'log', lines('rate a 1'), '2026-01-01 23:50')) \g /dev/null
+SELECT ingest(put(:'log', lines('rate a 1', 'rate a 3'), '2026-01-02 00:10')) \g /dev/null
+SELECT is(history('a'), '01-02|2', 'a job that is still writing gives one result');
+SELECT benchlog_exclude(run_of('2026-01-02')) \g /dev/null
+SELECT ingest(put(:'log', lines('rate a 1', 'rate a 3', 'rate a 5'), '2026-01-03')) \g /dev/null
+SELECT is(history('a'), '01-03|5', 'the next night is a run of its own, and is not excluded with the first');
+SELECT benchlog_exclude(run_of('2026-01-02'), false) \g /dev/null
+SELECT ingest(put(:'log', lines('rate a 1', 'rate a 3', 'rate a 5', 'rate a 7'), '2026-01-04')) \g /dev/null
+SELECT is(history('a'), '01-02|2 / 01-03|5 / 01-04|7', 'each night keeps its time');
+SELECT benchlog_delete_run(run_of('2026-01-03')) \g /dev/null
+SELECT benchlog_reparse() \g /dev/null
+SELECT is(history('a'), '01-02|2 / 01-04|7', 'also when it is parsed again, and a deleted night stays so');
+SELECT benchlog_delete_run(run_of('2026-01-04')) \g /dev/null
+SELECT ingest(put(:'log', lines('rate a 1', 'rate a 3', 'rate a 5', 'rate a 7', 'rate a 9'), '2026-01-05')) \g /dev/null
+SELECT is(history('a'), '01-02|2 / 01-05|9', 'the night after a deleted one is kept');
 
 -- Several chunks, and more files than one batch
 CALL empty_store();

@@ -94,4 +94,5 @@ class Bench:
     def time_in_turn(self, *queries: str) -> list[Timing]:
         """Taking turns keeps the ratios of short times steady on a busy machine."""
         rounds = [[self.time(query, runs=1) for query in queries] for _ in range(ROUNDS)]
-        return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*rounds)]
+        return [min((timings[i] for timings in rounds), key=lambda timing: timing.seconds)
+                for i in range(len(queries))]

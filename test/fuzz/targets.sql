@@ -2,8 +2,8 @@
 -- or by any error other than that of an unreadable log.
 SET client_min_messages = error;
 CREATE SCHEMA tap;
-\i test/helpers.sql
-\i test/logs.sql
+\i test/lib/helpers.sql
+\i test/lib/logs.sql
 
 CREATE FUNCTION fuzz(query text, options text) RETURNS integer AS '$libdir/benchlog' LANGUAGE C;
 CREATE FUNCTION fuzz_number(bytea) RETURNS jsonb AS '$libdir/benchlog' LANGUAGE C;

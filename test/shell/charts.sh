@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Draws the pages in headless Chromium. The checks are in test/charts/pages.js.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 
 install_packages chromium python3
 install_npm

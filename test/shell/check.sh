@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # benchlog check: its exit codes, and its three forms of output.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 
 # store BRANCH COMMIT RUNS VALUES: runs of the (benchmark, seconds) in VALUES, with 0.5% of noise.
 store() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Warnings that name files, and the command in docs/pimsim.md that saves a program.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 cd "$TEST_DIR"
 
 mkdir logs

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The tour of test/tour gives the same answers however the database is set up.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 
 install_packages python3
 cp -r examples/logs "$TEST_DIR/logs"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the dashboards' queries on the example history.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 install_packages python3 python3-yaml
 
 examples/make-history "$TEST_DIR"

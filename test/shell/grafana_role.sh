@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The role of grafana/role.sql reads the store, in whatever schema, and does nothing else.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 
 as_grafana() {
 	PGUSER=benchlog_grafana PGOPTIONS='' sql "$@" 2>&1 || true

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks the dashboards against the types that Grafana publishes.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 install_npm
 
 cd test/grafana

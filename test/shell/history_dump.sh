@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Changes and decisions in a schema of their own, through a dump, and for a role that only reads.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 
 trap 'dropdb --if-exists history_old; dropdb --if-exists history_new; dropuser --if-exists history_reader' EXIT
 createdb --template template0 history_old

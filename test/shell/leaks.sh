@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # 100,000 calls that fail or are cancelled leave a backend's memory and descriptors flat.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 cd "$TEST_DIR"
 
 cp "$FIXTURES/core/gpu_perf.txt" log

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Input past a limit, or of the wrong kind, is refused by name under a cap on memory and time.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 cd "$TEST_DIR"
 
 # capped MEGABYTES QUERY: the system lets the backend have that much memory, and 10 s of a processor.

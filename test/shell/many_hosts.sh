@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the SQL of docs/many_hosts.md on three hosts, and stops one of them.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 
 # example NUMBER: that SQL block of the page.
 example() {

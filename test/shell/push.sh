@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # benchlog push: which files it sends, under what names, and what it says.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 
 log=$FIXTURES/core/gpu_perf.txt
 results=$(sql "SELECT results FROM benchlog_ingest('$log')")

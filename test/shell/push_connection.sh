@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # How the benchlog command connects, and finds the extension.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 
 cp "$FIXTURES/core/gpu_perf.txt" log.txt
 server=$SCRATCH/push_connection

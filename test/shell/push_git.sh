@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The labels that benchlog push --git finds.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 install_packages git
 
 # labelled WANTED DESCRIPTION [VARIABLE=VALUE]...

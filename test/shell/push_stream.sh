@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # benchlog push with large logs, many logs, files that change, and interruptions.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 
 log=$FIXTURES/core/gpu_perf.txt
 stored() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # benchlog report: the page arrives whole, and a failure leaves the old one.
-# shellcheck source=test/command.sh
-source test/command.sh
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
 
 page() {
 	sql "SELECT benchlog_report(${1:-})"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Loaders that run at once lose nothing and double nothing.
-# shellcheck source=test/store.sh
-source test/store.sh
+# shellcheck source=test/lib/store.sh
+source test/lib/store.sh
 
 # together COMMAND ARGUMENT COMMAND ARGUMENT: the first has written its logs when the second starts.
 together() {

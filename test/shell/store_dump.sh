@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # pg_dump and restore keep every table and sequence of the extension.
-# shellcheck source=test/store.sh
-source test/store.sh
+# shellcheck source=test/lib/store.sh
+source test/lib/store.sh
 
 MEMBERS="FROM pg_extension AS e
 	JOIN pg_depend ON (refobjid, deptype, classid) = (e.oid, 'e', 'pg_class'::regclass)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # A load that is cancelled, or whose server is killed, leaves nothing and can be run again.
-# shellcheck source=test/store.sh
-source test/store.sh
+# shellcheck source=test/lib/store.sh
+source test/lib/store.sh
 
 # The interrupted load would replace a log that has grown, and add others.
 write_nights logs 1 20

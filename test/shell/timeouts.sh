@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Long operations stop at statement_timeout. Each would otherwise run for seconds.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 cd "$TEST_DIR"
 
 # many_times FILE: archives may be joined.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Users' formats across sessions, schemas, encodings and a dump.
-# shellcheck source=test/tap.sh
-source "$ROOT/test/tap.sh"
+# shellcheck source=test/lib/tap.sh
+source "$ROOT/test/lib/tap.sh"
 
 trap 'dropdb --if-exists formats_old; dropdb --if-exists formats_new' EXIT
 createdb --template template0 --encoding LATIN1 --locale C formats_old

@@ -1,5 +1,5 @@
 -- The verdicts of benchlog_compare.
-\i test/history.sql
+\i test/lib/history.sql
 
 SELECT is(verdicts(), '', 'an empty store has nothing to compare');
 

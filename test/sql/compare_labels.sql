@@ -1,5 +1,5 @@
 -- Which runs and series benchlog_compare takes for two sets of labels.
-\i test/history.sql
+\i test/lib/history.sql
 
 CALL put('a', levels(100, 30, 120, 1));
 SELECT is(verdicts(contender => '{"commit": "c31"}'), 'a regression', 'a commit against the rest of its branch');

@@ -1,5 +1,5 @@
 -- False discoveries and power across thousands of series.
-\i test/history.sql
+\i test/lib/history.sql
 
 -- 1% noise. With spikes, one result in a hundred is 10% to 40% slower, so about 20 are in each run.
 CREATE PROCEDURE load(on_branch text, first_night integer, last_night integer, spikes boolean, slowed integer DEFAULT 0)

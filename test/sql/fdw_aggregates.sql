@@ -1,5 +1,5 @@
 -- Aggregates give the same answers in the scan as above it.
-\i test/fdw_logs.sql
+\i test/lib/fdw_logs.sql
 
 SELECT write_file(:'gpu' || '/long.log', string_agg(
     format(E'Iteration %s, %s.5 images/s in 0.250s.\n', i, i % 50), '')) FROM generate_series(1, 3000) i;

@@ -1,5 +1,5 @@
 -- Foreign tables over files that are mixed, broken or changing; imports; privileges.
-\i test/fdw_logs.sql
+\i test/lib/fdw_logs.sql
 \set mixed :dir/mixed
 \set live :dir/live
 

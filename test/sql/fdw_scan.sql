@@ -1,5 +1,5 @@
 -- Foreign tables give the rows of the read functions, however they are scanned.
-\i test/fdw_logs.sql
+\i test/lib/fdw_logs.sql
 
 CREATE FOREIGN TABLE some_columns (seconds float8, gone text, gpu_id text, iteration integer)
     SERVER logs OPTIONS (format 'gpu_perf', path :'gpu');

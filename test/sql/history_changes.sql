@@ -1,5 +1,5 @@
 -- What benchlog_changes, benchlog_regressions and benchlog_series_noise say of a history.
-\i test/history.sql
+\i test/lib/history.sql
 
 CALL put('step', levels(100, 20), with_context => '{"driver": "550", "host": "a", "libc": "2.36"}');
 CALL put('step', levels(110, 10), 21, with_context => '{"driver": "560", "host": "a", "cuda": "12.6"}');

@@ -1,5 +1,5 @@
 -- Accepting and muting changes, and minimum sizes.
-\i test/history.sql
+\i test/lib/history.sql
 
 CALL put('a', levels(100, 20, 120, 5));
 CALL put('b', levels(100, 20, 130, 5));

@@ -1,5 +1,5 @@
 -- However a history is loaded and edited, its stored changes are those of a fresh search.
-\i test/history.sql
+\i test/lib/history.sql
 
 CREATE VIEW stored AS
 SELECT to_jsonb(c) - '{change_id,group_id}'::text[] AS row FROM benchlog_changes AS c

@@ -1,5 +1,5 @@
 -- What holds for every format, tried on each fixture with seeded random changes.
-\i test/logs.sql
+\i test/lib/logs.sql
 SELECT FROM setseed(0.5);
 SET jit = off;
 

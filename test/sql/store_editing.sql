@@ -1,5 +1,5 @@
 -- Editing history, and what becomes of an edit when its log grows or is parsed again.
-\i test/store.sql
+\i test/lib/store.sql
 SELECT define_plain() \g /dev/null
 CREATE FUNCTION reparse() RETURNS text RETURN shown('SELECT status FROM benchlog_reparse()');
 CREATE FUNCTION runs() RETURNS text

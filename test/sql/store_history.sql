@@ -1,5 +1,5 @@
 -- Stored measurements, their summaries, times and runs.
-\i test/store.sql
+\i test/lib/store.sql
 
 SELECT count(*) FROM benchlog_ingest(:'fixtures') \gset
 \set columns 'source_file, line, format, run_in_file, benchmark, params, metric, value, unit, better, step, samples, detail, status, summary, scored'

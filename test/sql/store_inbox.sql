@@ -1,5 +1,5 @@
 -- Logs and values from a client, and who may send or read them.
-\i test/store.sql
+\i test/lib/store.sql
 SELECT define_plain() \g /dev/null
 CREATE ROLE regress_loader;
 CREATE ROLE "regress Reader";

@@ -1,5 +1,5 @@
 -- What becomes of a server's file each time that it is loaded.
-\i test/store.sql
+\i test/lib/store.sql
 \set log :dir/a/out.txt
 
 SELECT is(shown($$SELECT status, format, results, measurements, problems FROM benchlog_ingest($1)$$,

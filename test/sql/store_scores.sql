@@ -1,5 +1,5 @@
 -- Scores of runs.
-\i test/store.sql
+\i test/lib/store.sql
 SELECT define_plain() \g /dev/null
 CREATE FUNCTION scores(testbed text DEFAULT '') RETURNS text
 RETURN shown('SELECT round(score), benchmarks, missing FROM benchlog_scores WHERE testbed = $1 ORDER BY time', testbed);

@@ -1,5 +1,5 @@
 -- The store's views for each tool.
-\i test/store.sql
+\i test/lib/store.sql
 
 -- GPUs
 SELECT send(name, log, day::timestamptz, jsonb_build_object('testbed', left(name, 1))) FROM (VALUES

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced by the tests of the benchlog command. They run in TEST_DIR, as if outside CI.
-# shellcheck source=test/tap.sh
-source test/tap.sh
+# shellcheck source=test/lib/tap.sh
+source test/lib/tap.sh
 cd -P "$TEST_DIR"
 
 # shellcheck disable=SC2046

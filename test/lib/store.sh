@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# Sourced by the shell tests of the store. It adds test/store.sql to their database.
-# shellcheck source=test/command.sh
-source test/command.sh
-psql -Xq -v ON_ERROR_STOP=1 -f "$ROOT/test/store.sql"
+# Sourced by the shell tests of the store. It adds test/lib/store.sql to their database.
+# shellcheck source=test/lib/command.sh
+source test/lib/command.sh
+psql -Xq -v ON_ERROR_STOP=1 -f "$ROOT/test/lib/store.sql"
 
 # write_nights FOLDER FIRST LAST [MODEL]...: a GPU log a night. Models slow down on night 15.
 write_nights() {
@@ -38,7 +38,7 @@ contents_after() {
 	createdb --template benchlog undisturbed
 	(
 		export PGDATABASE=undisturbed
-		psql -Xq -f "$ROOT/test/store.sql"
+		psql -Xq -f "$ROOT/test/lib/store.sql"
 		for folder; do load "$folder" >/dev/null; done
 		contents
 	)

@@ -1,9 +1,11 @@
 """Foreign tables against the reference script, file_fdw and DuckDB."""
 
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from lib.baselines import MEANS_BY_TEST, time_duckdb, time_duckdb_means, time_reference
-from lib.bench import Bench, Timing
+from lib.bench import Bench, Timing, in_turn
 from lib.inputs import LONG_RUN, REAL_RUN, gpu_logs, size_of, torchbench_results
 from lib.report import Comparisons, megabytes
 from lib.session import literal
@@ -93,20 +95,27 @@ def compare_large_files(bench: Bench, run_length: int) -> None:
     make_csv_table(bench)
     title = f"{iterations:,} GPU iterations in runs of {run_length}, 40 files, {megabytes(size_of(folder))}"
 
+    def time_afresh(query: str) -> Timing:
+        """file_fdw's plan loads the JIT compiler, which would count in our peak memory."""
+        bench.sql.reconnect()
+        return bench.time(query)
+
     with Comparisons(bench, title) as table:
-        average = bench.time(AVERAGE.format("gpu_perf"))
+        average, csv = in_turn(*(partial(time_afresh, AVERAGE.format(name))
+                                 for name in ("gpu_perf", "gpu_csv")))
         reference = time_reference(bench, folder)
         table.add("one average", average, "script, JSONL written", reference.whole, 30)
         table.add("one average", average, "script, parsing alone", reference.parsing)
-        table.add("LIMIT 1", bench.time("SELECT * FROM gpu_perf LIMIT 1"))
+        table.add("one average", average, "file_fdw over CSV", csv, 5)
+        table.add("LIMIT 1", time_afresh("SELECT * FROM gpu_perf LIMIT 1"))
 
-        grouped = bench.time(GROUPED.format("gpu_perf"))
-        rivals = {name: time_duckdb(bench, query) for name, query in duckdb_grouped(folder).items()}
+        queries = duckdb_grouped(folder)
+        works = [partial(time_duckdb, bench, query) for query in queries.values() if bench.duckdb]
+        grouped, *theirs = in_turn(partial(bench.time, GROUPED.format("gpu_perf")), *works)
+        rivals = dict(zip_longest(queries, theirs))
         add_rivals(table, "by GPU, model and precision", grouped, rivals, 1.5, 3)
         table.add("by GPU, model and precision", grouped, "without pushdown",
                   bench.time(GROUPED.format("gpu_perf"), before=NO_PUSHDOWN))
-        # Last, since its plan loads the JIT compiler, which would count in our peak memory.
-        table.add("one average", average, "file_fdw over CSV", bench.time(AVERAGE.format("gpu_csv")), 5)
 
 
 def compare_small_files(bench: Bench) -> None:

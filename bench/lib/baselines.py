@@ -1,4 +1,4 @@
-"""The programs that benchlog is compared with. Each gives None when its option was not given."""
+"""The programs that benchlog is compared with. A timing is None when its option was not given."""
 
 import sys
 from dataclasses import dataclass
@@ -45,10 +45,8 @@ def time_reference(bench: Bench, folder: Path) -> Reference:
     return run_reference(bench.reference, folder) if bench.reference else Reference()
 
 
-def time_duckdb(bench: Bench, query: str) -> Timing | None:
+def time_duckdb(bench: Bench, query: str) -> Timing:
     """DuckDB uses every core. The time that it takes to start is taken off."""
-    if not bench.duckdb:
-        return None
     command = [str(bench.duckdb), "-init", "/dev/null", "-batch", "-list", "-noheader", "-separator", "\t"]
     timing = best_of(lambda: output_of(*command, "-c", query))
     timing.seconds -= best_of(lambda: output_of(*command, "-c", "SELECT 1")).seconds
@@ -63,5 +61,5 @@ def time_duckdb_means(bench: Bench, folder: Path) -> dict[str, Timing | None]:
     return {baseline: time_duckdb(bench, MEANS_BY_TEST.format(f"""(
                 SELECT test.name, test.stats.mean AS mean
                 FROM (SELECT unnest(benchmarks) AS test
-                      FROM read_json({literal(folder / '*.json')}{schema})))"""))
+                      FROM read_json({literal(folder / '*.json')}{schema})))""")) if bench.duckdb else None
             for baseline, schema in schemas.items()}

@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from lib.session import Rows, Session
@@ -34,6 +35,13 @@ def best_of(work: Callable[[], Rows], prepare: Callable[[], object] = lambda: No
         rows = work()
         timings.append(Timing(time.perf_counter() - start, rows))
     return min(timings, key=lambda timing: timing.seconds)
+
+
+def in_turn(*works: Callable[[], Timing]) -> list[Timing]:
+    """The best of each over several rounds. Taking turns keeps ratios steady on a busy machine."""
+    rounds = [[work() for work in works] for _ in range(ROUNDS)]
+    return [min((timings[i] for timings in rounds), key=lambda timing: timing.seconds)
+            for i in range(len(works))]
 
 
 def output_of(*command: str | Path) -> Rows:
@@ -92,7 +100,4 @@ class Bench:
         return timing
 
     def time_in_turn(self, *queries: str) -> list[Timing]:
-        """Taking turns keeps the ratios of short times steady on a busy machine."""
-        rounds = [[self.time(query, runs=1) for query in queries] for _ in range(ROUNDS)]
-        return [min((timings[i] for timings in rounds), key=lambda timing: timing.seconds)
-                for i in range(len(queries))]
+        return in_turn(*(partial(self.time, query, runs=1) for query in queries))

@@ -33,6 +33,7 @@ sql "SET client_min_messages = error;
 	CREATE ROLE regress_restored;
 	SELECT benchlog_grant_load('regress_restored'), define_plain();
 	SELECT send('own.txt', lines('rate r 5')), send('notes.txt', 'no results');
+	SELECT send('own.txt', lines('rate r 5', 'rate s 6'), '2026-01-02');
 	INSERT INTO benchlog_import (time, benchmark, value) VALUES ('2025-01-01', 'imported', 1.0 / 3);
 	INSERT INTO torchbench_extra_models (model, category, task) VALUES ('new', 'NEW', 'NEW');
 	SELECT benchlog_set_baseline(run_of('2026-01-03')), benchlog_exclude(run_of('2026-01-04')),

@@ -128,17 +128,39 @@ KeepRawLine(Parser *parser, Slice line)
 		appendBinaryStringInfo(simulation->raw_output, line.data, line.len);
 }
 
+static bool
+MayBeExcerpt(const LineReader *lines, int64 *size)
+{
+	*size += lines->end - lines->next;
+	return *size <= MAX_EXCERPT && !strstr(lines->next, FIRST_LINE) &&
+		   !strstr(lines->next, "Simulation Report");
+}
+
 /* In a long log or a whole simulation's, "latency: 12 ms" is some other program's line. */
 static void
 StartLog(Parser *parser)
 {
-	LineReader *lines = parser->log->lines;
+	Log *log = parser->log;
+	int64 first_invalid_text;
+	int64 size = 0;
+	bool is_excerpt = true;
+	MemoryContext caller;
 
-	if (lines->next == lines->end)
-		NextBlock(lines);
-	if (lines->end - lines->next <= MAX_EXCERPT && !strstr(lines->next, FIRST_LINE) &&
-		!strstr(lines->next, "Simulation Report"))
+	if ((log->lines->next == log->lines->end && !NextBlock(log->lines)) ||
+		!MayBeExcerpt(log->lines, &size))
+		return;
+
+	/* Lines are not counted meanwhile, so parsing must find invalid text again. */
+	first_invalid_text = log->problems.first_invalid_text;
+	while (is_excerpt && NextBlock(log->lines))
+		is_excerpt = MayBeExcerpt(log->lines, &size);
+	log->problems.first_invalid_text = first_invalid_text;
+	if (is_excerpt)
 		parser->scope = IN_EXCERPT;
+
+	caller = MemoryContextSwitchTo(log->memory);
+	OpenLines(log->lines, log->source, &log->problems);
+	MemoryContextSwitchTo(caller);
 }
 
 /* The banner goes to stderr, and other SystemC programs print it, so it only ends a simulation. */

@@ -48,5 +48,6 @@ FROM (VALUES
      'ok|{"mode": 1, "variant": "original", "latency_ms": 120}', 'the layout of 2023'),
     (lines('Chip Simulation Result:', '  - throughput: 4 samples/s', 'Chip Simulation Result:', '  - latency: 2 ms'),
      'ok|{"mode": 0, "throughput": 4} / ok|{"mode": 1, "latency_ms": 2}', 'excerpts of both modes'),
-    (repeat(E'request served\nlatency: 12 ms\n', 500), '', 'another program''s log')
+    (repeat(E'request served\nlatency: 12 ms\n', 500), '', 'another program''s log'),
+    (E'latency: 12 ms\n' || repeat('x', 100000), '', 'even if its first block is short')
 ) AS t (log, expected, name);

@@ -55,7 +55,8 @@ hold() {
 
 # release COMMIT | ROLLBACK
 release() {
-	printf '%s;\n\\q\n' "$1" >&"${COPROC[1]}"
+	# One line, since a psql that has lost its server would be gone before a second.
+	printf '%s; \\q\n' "$1" >&"${COPROC[1]}"
 	wait "$holder"
 }
 

@@ -48,6 +48,19 @@ WHERE status = 'ok'
 GROUP BY run_id, series_id;
 COMMENT ON VIEW benchlog_run_values IS 'one value per run and series: the median of its good results';
 
+-- For loads, whose tables are not analyzed yet: left free, the planner reads all results for each run.
+CREATE FUNCTION benchlog_values_of(run bigint) RETURNS TABLE (series_id integer, value float8)
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT series_id, CASE WHEN count(*) = 1 THEN min(value) ELSE (benchlog_median(array_agg(value))).median END
+    FROM benchlog_part AS part, LATERAL (
+        SELECT series_id, value FROM benchlog_result WHERE part_id = part.part_id AND status = 'ok' OFFSET 0
+    ) AS good
+    WHERE run_id = run
+    GROUP BY series_id;
+END;
+COMMENT ON FUNCTION benchlog_values_of IS 'internal: one run''s rows of benchlog_run_values';
+
 CREATE VIEW benchlog_latest AS
 SELECT last."time", series_id, series.suite, series.testbed, last.branch, run.commit,
     format, benchmark, params, metric, newest.value, nullif(unit, '') AS unit, better, run_id

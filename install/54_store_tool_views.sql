@@ -115,12 +115,12 @@ COMMENT ON FUNCTION torchbench_models_hash IS 'internal: changes when the model 
 
 -- A time that no test can take counts as missing, since an overflow here would fail a whole load.
 CREATE FUNCTION torchbench_run_times(run bigint) RETURNS torchbench_time[] LANGUAGE sql STABLE PARALLEL SAFE
-SET enable_hashjoin = off SET enable_mergejoin = off
 RETURN ARRAY(
     SELECT (benchmark, params ->> 'test', params ->> 'device', params ->> 'mode',
             CASE WHEN value BETWEEN 1e-12 AND 1e12 THEN value END, NULL)::torchbench_time
-    FROM benchlog_run_values JOIN benchlog_series USING (series_id)
-    WHERE run_id = run AND format = 'torchbench' AND params ? 'device');
+    FROM benchlog_values_of(run) AS v,
+        LATERAL (SELECT * FROM benchlog_series WHERE series_id = v.series_id OFFSET 0) AS series
+    WHERE format = 'torchbench' AND params ? 'device');
 COMMENT ON FUNCTION torchbench_run_times IS 'internal: the mean times of a stored run';
 
 CREATE FUNCTION torchbench_score_run(run bigint, baseline bigint) RETURNS torchbench_subscore[]

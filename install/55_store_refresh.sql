@@ -69,17 +69,16 @@ CREATE FUNCTION benchlog_scorable(run bigint)
 RETURNS TABLE (series benchlog_series, value float8) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT series, value
-    FROM benchlog_run_values JOIN benchlog_series AS series USING (series_id)
-    WHERE run_id = run AND benchlog_is_scorable(series, value);
+    FROM benchlog_values_of(run) AS v,
+        LATERAL (SELECT s AS series FROM benchlog_series AS s WHERE series_id = v.series_id OFFSET 0) AS found
+    WHERE benchlog_is_scorable(series, value);
 END;
 COMMENT ON FUNCTION benchlog_scorable IS 'internal: the values of a run that a ratio can be taken of';
 
 -- The baseline may be another testbed's run, so its series are matched by what they measure.
 -- Its series give the weights, so that all scores against one baseline can be compared.
--- Until the tables are analyzed, any join but a nested loop would read all results for each run.
 CREATE FUNCTION benchlog_refresh_testbed_scores(of_suite text, of_testbed text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
-SET enable_hashjoin = off SET enable_mergejoin = off AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     baseline bigint;
     due bigint[];
@@ -135,8 +134,8 @@ BEGIN
                 / sum(weight) FILTER (WHERE v.value IS NOT NULL) AS gain
         -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
         FROM base FULL JOIN (
-            SELECT series_id, value FROM @extschema@.benchlog_run_values
-            WHERE run_id = run.run_id AND value > 0 AND value < 'Infinity'
+            SELECT series_id, value FROM @extschema@.benchlog_values_of(run.run_id)
+            WHERE value > 0 AND value < 'Infinity'
         ) AS v USING (series_id)
     ) AS sums
     WHERE run.run_id = ANY (due) AND NOT run.excluded AND baseline IS NOT NULL;

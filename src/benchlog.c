@@ -5,7 +5,7 @@
 
 #include "compat.h"
 #include "fdw/fdw.h"
-#include "functions/stream.h"
+#include "functions/streaming_scan.h"
 
 PG_MODULE_MAGIC;
 

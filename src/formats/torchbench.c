@@ -1,4 +1,4 @@
-/* TorchBench's results, which are written in pytest-benchmark's JSON. */
+/* TorchBench's results. Other files in the same JSON are read by formats/pytest_benchmark.format. */
 #include "postgres.h"
 
 #include "formats/torchbench.h"
@@ -163,7 +163,7 @@ NightlyBuildDate(Slice pytorch_version)
 
 /* The raw times are most of a file's bytes. */
 static void
-ChoosePytestKeys(Parser *parser)
+ChooseKeys(Parser *parser)
 {
 	static const OptionalKey keys[] = {
 		{"data", MEASURED_SAMPLES},		  {"options", NEVER_NEEDED},
@@ -176,7 +176,7 @@ ChoosePytestKeys(Parser *parser)
 
 /* The context that machine_info gives. */
 static Json *
-PytestMachine(const Json *document)
+MachineContext(const Json *document)
 {
 	Json *machine =
 		PickJson(NewJsonObject(), JsonMember(document, "machine_info"),
@@ -199,7 +199,7 @@ ReadTorchBench(Parser *parser, const Json *document)
 
 	SetFromJson(parser, FILE_RUN_AT, JsonMember(document, "datetime"));
 	if (parser->wanted[FILE_MACHINE])
-		SetObject(parser, FILE_MACHINE, PytestMachine(document));
+		SetObject(parser, FILE_MACHINE, MachineContext(document));
 	SetText(parser, FILE_PYTORCH_VERSION, version);
 	SetFromJson(parser, FILE_PYTORCH_COMMIT, JsonAt(document, "machine_info.pytorch_git_version"));
 	SetFromText(parser, FILE_BUILD_DATE, NightlyBuildDate(version));
@@ -219,5 +219,5 @@ Format torchbench_format = {
 	COLUMNS(columns),
 	RULES(rules),
 	.has_own_rows = true,
-	.start_log = ChoosePytestKeys,
+	.start_log = ChooseKeys,
 };

@@ -40,7 +40,7 @@ FindCallSite(FmgrInfo *function)
 
 PG_FUNCTION_INFO_V1(benchlog_rows);
 
-/* Returns a row per call. In FROM, stream.c usually takes its place. */
+/* Returns a row per call. In FROM, streaming_scan.c usually takes its place. */
 Datum
 benchlog_rows(PG_FUNCTION_ARGS)
 {

@@ -11,9 +11,9 @@
 #include "utils/json.h"
 #include "utils/memutils.h"
 
-#include "formats/raptor.h"
 #include "input/server_text.h"
 #include "parse/json_reader.h"
+#include "raptor/narrow.h"
 
 #define ELEMENT_BYTES 4
 #define MAX_REGISTER 65535

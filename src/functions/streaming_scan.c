@@ -21,7 +21,7 @@
 
 #include "compat.h"
 #include "functions/call.h"
-#include "functions/stream.h"
+#include "functions/streaming_scan.h"
 
 #define SCAN_NAME "benchlog"
 #define WHOLE_ROW (-1)

@@ -4,10 +4,10 @@
 #include "funcapi.h"
 #include "utils/memutils.h"
 
-#include "formats/raptor.h"
 #include "input/server_text.h"
 #include "parse/numbers.h"
 #include "parse/regex.h"
+#include "raptor/narrow.h"
 
 /* The file's name within the folder, or NO_SLICE if it lies deeper. */
 static Slice

@@ -1,6 +1,6 @@
 /* Rewrites a pimsim program for 4-byte floats as one for 1-byte integers. */
-#ifndef BENCHLOG_RAPTOR_H
-#define BENCHLOG_RAPTOR_H
+#ifndef BENCHLOG_NARROW_H
+#define BENCHLOG_NARROW_H
 
 #include "lib/stringinfo.h"
 

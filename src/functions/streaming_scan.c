@@ -17,6 +17,7 @@
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "parser/parsetree.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 
 #include "compat.h"
@@ -36,6 +37,7 @@ typedef struct StreamState
 	bool started;
 } StreamState;
 
+static bool enable_streaming_scan = true;
 static set_rel_pathlist_hook_type earlier_hook;
 
 static void
@@ -241,7 +243,8 @@ ReplaceFunctionScan(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEnt
 											  .PlanCustomPath = PlanStream};
 	Path *original = rel->pathlist ? linitial(rel->pathlist) : NULL;
 
-	if (original && original->pathtype == T_FunctionScan && CanStream(root, entry))
+	if (enable_streaming_scan && original && original->pathtype == T_FunctionScan &&
+		CanStream(root, entry))
 	{
 		CustomPath *path = makeNode(CustomPath);
 
@@ -264,6 +267,10 @@ ReplaceFunctionScan(PlannerInfo *root, RelOptInfo *rel, Index index, RangeTblEnt
 void
 InstallStreamingScan(void)
 {
+	DefineCustomBoolVariable("benchlog.enable_streaming_scan",
+							 "Lets a benchlog function in FROM return its rows as it parses them.",
+							 NULL, &enable_streaming_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL,
+							 NULL, NULL);
 	RegisterCustomScanMethods(&scan_methods);
 	earlier_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = ReplaceFunctionScan;

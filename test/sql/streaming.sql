@@ -113,3 +113,8 @@ SET parallel_leader_participation = off;
 \set parallel 'SELECT sum(iteration) FROM logs, parse_gpu_perf(log)'
 SELECT matches(plan_of(:'parallel'), 'Gather.*Custom Scan', 'workers can stream');
 SELECT is(shown(:'parallel'), '35', 'and agree');
+
+SET benchlog.enable_streaming_scan = off;
+SELECT alike(plan_of('SELECT * FROM parse_gpu_perf(' || quote_literal(iterations(4)) || ')'), '%Node Type: "Function Scan"%',
+             'with benchlog.enable_streaming_scan off, the planner keeps its Function Scan');
+SELECT is(count(*), 4::bigint, 'the Function Scan returns every row') FROM parse_gpu_perf(iterations(4));

@@ -78,10 +78,8 @@ END;
 COMMENT ON FUNCTION benchlog_exclude IS 'leaves a run out of time series, scores and changes, or takes it back';
 
 -- A log's row stays, or the next scheduled load would bring it back.
-CREATE FUNCTION benchlog_delete_run(run_id bigint) RETURNS void
+CREATE FUNCTION benchlog_internal.delete_parts(part_ids bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    part_ids bigint[] := benchlog_internal.parts_to_edit(run_id);
 BEGIN
     PERFORM benchlog_internal.empty_parts(part_ids);
     WITH emptied AS (
@@ -94,6 +92,10 @@ BEGIN
     DELETE FROM @extschema@.benchlog_chunk WHERE source_id IN (SELECT source_id FROM emptied);
     PERFORM benchlog_internal.refresh();
 END $$;
+COMMENT ON FUNCTION benchlog_internal.delete_parts IS 'deletes the results of these parts, and the logs that have no others';
+
+CREATE FUNCTION benchlog_delete_run(run_id bigint) RETURNS void LANGUAGE sql
+RETURN benchlog_internal.delete_parts(benchlog_internal.parts_to_edit(run_id));
 COMMENT ON FUNCTION benchlog_delete_run IS 'deletes a run''s results and logs; the same logs will not load again';
 
 CREATE FUNCTION benchlog_forget(source_ids bigint[]) RETURNS void LANGUAGE sql

@@ -2,18 +2,17 @@
 
 -- Time is measured against the testbed's latest run and not against today, so a store that has gone quiet ends nothing.
 CREATE VIEW benchlog_branches AS
-SELECT suite, testbed, branch, branch = default_branch AS is_default,
-    branch = default_branch OR last_run_at >= testbed_run_at - interval '14 days' AS in_use,
-    runs, first_run_at, last_run_at
+SELECT suite, testbed, branch, runs, last_run_at, branch = default_branch AS is_main, formats,
+    branch = default_branch OR last_run_at >= max(last_run_at) OVER (PARTITION BY suite, testbed) - interval '14 days' AS in_use
 FROM (
-    SELECT suite, testbed, default_branch, (
-        SELECT max("time") FROM benchlog_run WHERE (suite COLLATE "C", testbed) = (own.suite, own.testbed)) AS testbed_run_at
+    SELECT suite, testbed, default_branch,
+        ARRAY(SELECT DISTINCT format FROM benchlog_series WHERE (suite, testbed) = (own.suite, own.testbed)) AS formats
     FROM benchlog_internal.testbed AS own OFFSET 0
-) AS testbeds, LATERAL (
-    SELECT branch, count(*) AS runs, min("time") AS first_run_at, max("time") AS last_run_at
-    FROM benchlog_run WHERE (suite, testbed) = (testbeds.suite, testbeds.testbed) GROUP BY branch
-) AS branches;
-COMMENT ON VIEW benchlog_branches IS 'the branches of each suite and testbed; one ends 14 days after its last run, unless it is the default';
+) AS testbeds JOIN (
+    SELECT suite, testbed, branch, count(*) AS runs, max("time") AS last_run_at FROM benchlog_run WHERE NOT excluded
+    GROUP BY suite, testbed, branch
+) AS branches USING (suite, testbed);
+COMMENT ON VIEW benchlog_branches IS 'the branches of each suite and testbed; all but the default one end 14 days after their last run';
 
 CREATE FUNCTION benchlog_prune_branches(before timestamptz, keep text DEFAULT NULL)
 RETURNS TABLE (suite text, testbed text, branch text, runs_deleted bigint)

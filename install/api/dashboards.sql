@@ -29,16 +29,6 @@ RETURN coalesce(
     'count:' || unit);
 COMMENT ON FUNCTION benchlog_grafana_unit IS 'Grafana''s id for a unit';
 
-CREATE VIEW benchlog_branches AS
-SELECT suite, testbed, branch, count(*) AS runs, max("time") AS last_run_at,
-    (suite, testbed, branch) IN (SELECT suite, testbed, default_branch FROM benchlog_internal.testbed) AS is_main,
-    ARRAY(SELECT DISTINCT format FROM benchlog_series AS series
-          WHERE (series.suite, series.testbed) = (run.suite, run.testbed)) AS formats
-FROM benchlog_run AS run
-WHERE NOT excluded
-GROUP BY suite, testbed, branch;
-COMMENT ON VIEW benchlog_branches IS 'the branches of each suite and testbed; is_main marks the default one';
-
 CREATE VIEW benchlog_branch_series AS
 SELECT series_id, suite, testbed, branch, format, benchmark, params, metric, unit, scored,
     (SELECT "time" FROM benchlog_run WHERE run_id = last_run.run_id) AS last_run_at

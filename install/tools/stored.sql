@@ -59,9 +59,8 @@ WITH designs AS (
 )
 SELECT program, params ->> 'config_file' AS config_file, params ->> 'mode' AS mode, params ->> 'variant' AS variant,
     latency, energy, power,
-    energy < coalesce(min(energy) OVER (
-        PARTITION BY suite, testbed, branch, program, params -> 'mode', params -> 'variant'
-        ORDER BY latency, energy GROUPS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 'Infinity') AS is_efficient,
+    benchlog_is_efficient('{}', ARRAY[latency, energy]) OVER (
+        PARTITION BY suite, testbed, branch, program, params -> 'mode', params -> 'variant') AS is_efficient,
     "time", params, suite, testbed, branch
 FROM designs
 ORDER BY suite, testbed, branch, program, mode, variant, latency;

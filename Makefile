@@ -12,7 +12,7 @@ INSTALL_SQL = $(patsubst %,install/%.sql,$(shell grep -v '^\#' install/order))
 REGRESS = $(patsubst sql/%.sql,%,$(sort $(wildcard sql/*.sql)))
 REGRESS_OPTS = --load-extension=benchlog --encoding=UTF8 --no-locale
 
-LIBRARIES = libpcre2-8 icu-uc zlib libzstd liblzma libarchive expat
+LIBRARIES = libpcre2-8 icu-uc libisal libzstd liblzma libarchive expat
 PG_CPPFLAGS += -Isrc -DBENCHLOG_VERSION=$(EXTVERSION) $(shell pkg-config --cflags $(LIBRARIES))
 SHLIB_LINK += $(shell pkg-config --libs $(LIBRARIES)) -lbz2 -lcsv -lm
 

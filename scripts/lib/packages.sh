@@ -54,7 +54,7 @@ packaged_major() {
 install_build_packages() {
 	local major
 
-	install_packages gcc make libc6-dev pkg-config libpcre2-dev libicu-dev zlib1g-dev libzstd-dev \
+	install_packages gcc make libc6-dev pkg-config libpcre2-dev libicu-dev libisal-dev libzstd-dev \
 		liblzma-dev libbz2-dev libarchive-dev libcsv-dev libexpat1-dev
 	if [[ -z ${PG_CONFIG:-} ]] && command -v apt-get >/dev/null; then
 		major=$(packaged_major)

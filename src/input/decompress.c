@@ -5,27 +5,34 @@
 #include "postgres.h"
 
 #include <bzlib.h>
+#include <isa-l/igzip_lib.h>
 #include <lzma.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include "utils/memutils.h"
+
 #include "input/decompress.h"
 #include "input/input_limits.h"
-
-#define GZIP_WINDOW (MAX_WBITS + 16)
 
 /* A dictionary of the largest size, and the decoder's own state. */
 #define XZ_MEMORY ((MAX_WINDOW_MB + 1) * MEGABYTE)
 
 typedef void (*Method)(Decompressor *decompressor, Transfer *transfer, Problems *problems);
 
+typedef struct Gzip
+{
+	struct inflate_state state;
+	struct isal_gzip_header header;
+	bool is_past_header;
+} Gzip;
+
 struct Decompressor
 {
 	MemoryContextCallback cleanup;
 	Method method;
 	bool mid_frame;
-	z_stream gzip;
+	Gzip *gzip; /* is large, so it is allocated on first use */
 	ZSTD_DStream *zstd;
 	lzma_stream xz;
 	bz_stream bzip2;
@@ -36,7 +43,6 @@ FreeDecompressor(void *argument)
 {
 	Decompressor *decompressor = argument;
 
-	inflateEnd(&decompressor->gzip);
 	ZSTD_freeDStream(decompressor->zstd);
 	lzma_end(&decompressor->xz);
 	BZ2_bzDecompressEnd(&decompressor->bzip2);
@@ -60,27 +66,46 @@ CheckAllocated(bool allocated)
 }
 
 static void
+StartGzipMember(Decompressor *decompressor)
+{
+	Gzip *gzip = decompressor->gzip;
+
+	if (gzip == NULL)
+		gzip = decompressor->gzip =
+			MemoryContextAlloc(GetMemoryChunkContext(decompressor), sizeof(Gzip));
+	isal_inflate_init(&gzip->state);
+	gzip->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
+	gzip->header = (struct isal_gzip_header){0};
+	gzip->is_past_header = false;
+}
+
+/* The header is read apart, since isal_inflate misreads one that spans two inputs. */
+static void
 Gunzip(Decompressor *decompressor, Transfer *transfer, Problems *problems)
 {
-	z_stream *gzip = &decompressor->gzip;
-	int result;
+	Gzip *gzip;
+	int result = ISAL_DECOMP_OK;
 
 	if (!decompressor->mid_frame)
-		CheckAllocated((gzip->state ? inflateReset(gzip) : inflateInit2(gzip, GZIP_WINDOW)) ==
-					   Z_OK);
+		StartGzipMember(decompressor);
+	gzip = decompressor->gzip;
 
-	gzip->next_in = (Bytef *) transfer->input.data;
-	gzip->avail_in = transfer->input.len;
-	gzip->next_out = (Bytef *) transfer->output;
-	gzip->avail_out = transfer->room;
-	result = inflate(gzip, Z_NO_FLUSH);
-	CheckAllocated(result != Z_MEM_ERROR);
+	gzip->state.next_in = (uint8 *) transfer->input.data;
+	gzip->state.avail_in = transfer->input.len;
+	gzip->state.next_out = (uint8 *) transfer->output;
+	gzip->state.avail_out = transfer->room;
+	if (!gzip->is_past_header)
+		result = isal_read_gzip_header(&gzip->state, &gzip->header);
+	gzip->is_past_header = result == ISAL_DECOMP_OK;
+	if (gzip->is_past_header)
+		result = isal_inflate(&gzip->state);
 
-	transfer->used = transfer->input.len - (int) gzip->avail_in;
-	transfer->produced = transfer->room - (int) gzip->avail_out;
-	decompressor->mid_frame = result != Z_STREAM_END;
-	if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
-		FailDamagedArchive(problems, gzip->msg ? gzip->msg : zError(result));
+	transfer->used = transfer->input.len - (int) gzip->state.avail_in;
+	transfer->produced = transfer->room - (int) gzip->state.avail_out;
+	decompressor->mid_frame = gzip->state.block_state != ISAL_BLOCK_FINISH;
+	if (result < 0)
+		FailDamagedArchive(problems, result == ISAL_INCORRECT_CHECKSUM ? "incorrect checksum" :
+																		 "invalid gzip data");
 }
 
 static void

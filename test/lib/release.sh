@@ -18,6 +18,7 @@ build_release() {
 	mkdir -p "$BUILD" 2>/dev/null && [[ -O $BUILD ]] || BUILD=$(mktemp -d -p "$TEST_DIR")
 	if [[ ! -f $BUILD/benchlog.so ]]; then
 		git -C "$ROOT" archive "$RELEASE" | tar -x -C "$BUILD"
+		install_packages zlib1g-dev
 		adapt_to_foreign_compiler
 		COPT=-w quietly make -s -C "$BUILD" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}" benchlog.so
 	fi

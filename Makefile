@@ -48,14 +48,17 @@ benchlog--1.0--$(EXTVERSION).sql: benchlog--$(EXTVERSION).sql $(wildcard upgrade
 	sed -E -f upgrade/replace.sed $< | cat upgrade/before.sql - upgrade/after.sql upgrade/history.sql > $@
 
 # The command has a makefile of its own, so that it builds where there is no server.
-all: client-benchlog
+# WITH_COMMAND=no leaves it out.
+ifneq ($(WITH_COMMAND),no)
+all: client-all
 install: client-install
 uninstall: client-uninstall
+endif
 clean: client-clean
-client-install: client-benchlog
+client-install: client-all
 
-client-benchlog client-install client-uninstall client-clean:
-	$(MAKE) -C client $(@:client-%=%) PG_CONFIG='$(PG_CONFIG)'
+client-all client-install client-uninstall client-clean:
+	$(MAKE) -C client $(@:client-%=%) PG_CONFIG='$(PG_CONFIG)' LINKDIR='$(bindir)'
 
 # The archive for PGXN, of what is committed.
 DISTVERSION = $(EXTVERSION).0
@@ -67,4 +70,4 @@ dist:
 print-cppflags:
 	@echo $(CPPFLAGS)
 
-.PHONY: client-benchlog client-install client-uninstall client-clean dist print-cppflags
+.PHONY: client-all client-install client-uninstall client-clean dist print-cppflags

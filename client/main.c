@@ -73,6 +73,9 @@ PrintHelp(void)
 		"Commands:");
 	for (size_t i = 0; i < lengthof(commands); i++)
 		printf("  %-8s%s\n", commands[i]->name, commands[i]->summary);
+	puts("\nExample:\n"
+		 "  benchlog push logs/\n"
+		 "  benchlog report -o report.html");
 }
 
 static int

@@ -27,7 +27,7 @@ build_extension() {
 		[[ -d $ROOT/$folder ]] || continue
 		cp -rsn "$ROOT/$folder" "$BUILD"
 	done
-	find "$BUILD" -type l \( -name '*.o' -o -name benchlog \) -delete
+	find "$BUILD" -type l \( -name '*.o' -o -name benchlog -o -name benchlog.1 \) -delete
 	adapt_to_foreign_compiler
 	quietly make -s -C "$BUILD" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}"
 }

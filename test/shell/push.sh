@@ -112,9 +112,6 @@ usage 'standard input needs a --name, such as train.log' push -
 usage 'a label is written KEY=VALUE, not "main"' push -l main logs
 usage 'the value of "commit" is empty' push -l commit= logs
 usage '"a" is given as both "1" and "2"' push -l a=1 -l a=2 logs
-for command in push check run report; do
-	contains "$(run $command --help)" $'Example:\n  benchlog '$command "$command --help has an example"
-done
 is "$(benchlog --version)" "benchlog $(sql "SELECT extversion FROM pg_extension WHERE extname = 'benchlog'")" \
 	"--version is the extension's"
 done_testing

@@ -53,7 +53,7 @@ def slowest_times(sql: Session, dashboard: str) -> dict[tuple[str, str], float]:
 
 
 def measure(bench: Bench) -> None:
-    results = int(bench.sql.value("SELECT count(*) FROM benchlog_result"))
+    results = int(bench.sql.value("SELECT count(*) FROM benchlog_results"))
     with Session() as sql:
         connect_as_grafana(sql)
         rows = [[dashboard, kind, name, duration(seconds), verdict(bench, seconds <= TARGET_SECONDS)]

@@ -73,8 +73,7 @@ class Visit:
         since = self.dashboard["time"]["from"].removeprefix("now-")
         end = datetime.now(timezone.utc)
         start = end - timedelta(days=int(since[:-1]) * {"d": 1, "y": 365}[since[-1]])
-        return {"timeFrom": f"'{start}'", "timeTo": f"'{end}'",
-                "timeFilter": f"{call[2]} BETWEEN '{start}' AND '{end}'"}[call[1]]
+        return {"timeFilter": f"{call[2]} BETWEEN '{start}' AND '{end}'"}[call[1]]
 
     def expand(self, query: str) -> str:
         """Macros come second, so they are found within the variables' values too."""

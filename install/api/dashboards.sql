@@ -1,13 +1,24 @@
 -- What the Grafana dashboards share
+--
+-- Panels read only views, and call only functions that read nothing, so that postgres_fdw can stand in for the store.
 
 -- On the way into SQL, Grafana alters double quotes and whatever looks like one of its macros.
 CREATE FUNCTION benchlog_to_var(name text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN CASE WHEN name COLLATE "C" ~ '^[[:word:]]+([./-][[:word:]]+)*$' THEN name ELSE '~' || encode(convert_to(name, 'UTF8'), 'hex') END;
 COMMENT ON FUNCTION benchlog_to_var IS 'a name as a variable''s value: itself if it is plain, else "~" and its hex digits';
 
-CREATE FUNCTION benchlog_from_var(value text) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+-- A database's encoding never changes. Being immutable makes a call a constant, which postgres_fdw sends to the server.
+CREATE FUNCTION benchlog_from_var(value text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN value ~ '^~([0-9a-f]{2})*$' THEN convert_from(decode(substr(value, 2), 'hex'), 'UTF8') ELSE value END;
 COMMENT ON FUNCTION benchlog_from_var IS 'the name that a variable''s value stands for';
+
+CREATE FUNCTION benchlog_from_vars(VARIADIC chosen text[]) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(SELECT benchlog_from_var(value) FROM unnest(chosen) AS value);
+COMMENT ON FUNCTION benchlog_from_vars IS 'the names that the values of a multi-value variable stand for';
+
+CREATE FUNCTION benchlog_var_ids(VARIADIC chosen text[]) RETURNS bigint[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(SELECT value::bigint FROM unnest(chosen) AS value WHERE value ~ '^[0-9]{1,18}$');
+COMMENT ON FUNCTION benchlog_var_ids IS 'the ids among the values of a variable';
 
 CREATE FUNCTION benchlog_var_option(name text) RETURNS TABLE (__text text, __value text)
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -16,11 +27,37 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_var_option IS 'a name as an entry in a variable''s list';
 
+-- Some versions of Grafana fail on a variable's query that gives no row.
+CREATE FUNCTION benchlog_var_menu(entries text[]) RETURNS TABLE (__text text, __value text)
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT coalesce(min(entries[n][2]), __text), __value
+    FROM generate_series(1, coalesce(array_length(entries, 1), 1)) AS n,
+        benchlog_var_option(coalesce(entries[n], entries[n][1], ''))
+    GROUP BY __text, __value ORDER BY min(n);
+END;
+COMMENT ON FUNCTION benchlog_var_menu IS 'names, or pairs of name and text, as a variable''s list: each once, and never empty';
+
 CREATE FUNCTION benchlog_var_labels(suite text, testbed text, branch text, run_id text) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN jsonb_strip_nulls(jsonb_build_object('suite', benchlog_from_var(suite), 'testbed', benchlog_from_var(testbed),
                                             'branch', benchlog_from_var(branch), 'run_id', nullif(run_id, 'all')));
 COMMENT ON FUNCTION benchlog_var_labels IS 'the values of four variables as one side for benchlog_compare';
+
+-- benchlog_compare refuses a side that matches nothing, where a panel should only be empty.
+CREATE FUNCTION benchlog_var_side(suite text, testbed text, branch text, run_id text) RETURNS SETOF jsonb
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
+BEGIN ATOMIC
+    SELECT benchlog_var_labels($1, $2, $3, $4) FROM benchlog_run AS run
+    WHERE (run.suite, run.testbed, run.branch) = (benchlog_from_var($1), benchlog_from_var($2), benchlog_from_var($3))
+        AND $4 IN ('all', run.run_id::text) AND NOT excluded
+    LIMIT 1;
+END;
+COMMENT ON FUNCTION benchlog_var_side IS 'benchlog_var_labels as a row, or no row if this store has no such run';
+
+CREATE FUNCTION benchlog_ratio(change float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN change >= 0 THEN 1 + change WHEN change > -1 THEN 1 / (1 + change) WHEN change <= -1 THEN 'Infinity' END;
+COMMENT ON FUNCTION benchlog_ratio IS 'a relative change as the greater value over the smaller, so that halving ranks with doubling';
 
 CREATE FUNCTION benchlog_grafana_unit(unit text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(
@@ -63,29 +100,26 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_series_names IS 'names each series by what sets it apart from the others of its metric';
 
--- Results are indexed by part and not by time, so the range of parts spares reading a series' whole past.
+CREATE VIEW benchlog_named_series AS
+SELECT series_id, suite, benchmark, metric, name
+FROM (SELECT suite, benchmark, metric, array_agg(series_id) AS ids FROM benchlog_series GROUP BY suite, benchmark, metric) AS peers,
+    benchlog_series_names(ids);
+COMMENT ON VIEW benchlog_named_series IS 'what sets each series apart from the others of its suite, benchmark and metric';
+
+-- A lookup for each run in a range spares reading a series' whole past.
+CREATE VIEW benchlog_points AS
+SELECT place, "time", series_id, suite, testbed, branch, commit, format, benchmark, params, metric, point.value, run_id
+FROM benchlog_series AS series JOIN benchlog_run AS run USING (suite, testbed), LATERAL (
+    SELECT value FROM benchlog_run_values AS v WHERE (v.run_id, v.series_id) = (run.run_id, series.series_id) OFFSET 0
+) AS point
+WHERE NOT excluded;
+COMMENT ON VIEW benchlog_points IS 'the median of a series'' good results in each run, for drawing a few series';
+
 CREATE FUNCTION benchlog_history(series_ids integer[], on_branch text, since timestamptz, until timestamptz)
 RETURNS TABLE ("time" timestamptz, series_id integer, value float8) LANGUAGE sql STABLE STRICT PARALLEL SAFE
 BEGIN ATOMIC
-    WITH chosen AS (
-        SELECT suite, testbed, array_agg(series_id) AS ids FROM benchlog_series WHERE series_id = ANY (series_ids)
-        GROUP BY suite, testbed
-    ), parts AS (
-        SELECT suite, testbed, part_id, run."time"
-        FROM chosen JOIN benchlog_run AS run USING (suite, testbed) JOIN benchlog_part USING (run_id)
-        WHERE branch = on_branch AND run."time" BETWEEN since AND until AND NOT excluded
-    ), ranges AS (
-        SELECT suite, testbed, min(part_id) AS first_part, max(part_id) AS last_part FROM parts GROUP BY suite, testbed
-    ), results AS (
-        SELECT result.* FROM chosen JOIN ranges USING (suite, testbed), unnest(ids) AS id, LATERAL (
-            SELECT part_id, series_id, value FROM benchlog_result
-            WHERE series_id = id AND part_id BETWEEN first_part AND last_part AND status = 'ok' OFFSET 0
-        ) AS result
-    )
-    -- A full join is never a nested loop, however few rows the planner expects.
-    SELECT "time", series_id, (benchlog_median(array_agg(value))).median
-    FROM (SELECT * FROM results FULL JOIN parts USING (part_id) OFFSET 0) AS joined
-    WHERE "time" IS NOT NULL AND series_id IS NOT NULL
+    SELECT "time", series_id, (benchlog_median(array_agg(value))).median FROM benchlog_points
+    WHERE series_id = ANY (series_ids) AND branch = on_branch AND "time" BETWEEN since AND until
     GROUP BY "time", series_id;
 END;
 COMMENT ON FUNCTION benchlog_history IS 'the median of each series'' good results at the time of each run in a range';
@@ -98,14 +132,40 @@ RETURN (
     FROM benchlog_series WHERE series_id = series);
 COMMENT ON FUNCTION benchlog_series_link IS 'the query string that opens the dashboard "Series" on one series';
 
+-- The range of the dashboard that holds a link need not reach the series' runs, so the link has its own.
+CREATE VIEW benchlog_series_links AS
+SELECT series_id, suite, branch, format('%s&from=%s&to=%s', benchlog_series_link(series_id, branch),
+    round(1000 * extract(epoch FROM first_place)) - 86400000, round(1000 * extract(epoch FROM place)) + 86400000) AS link
+FROM benchlog_latest AS latest, LATERAL (
+    SELECT min(place) AS first_place FROM benchlog_run AS run
+    WHERE (run.suite, run.testbed, run.branch) = (latest.suite, latest.testbed, latest.branch) AND isfinite(place)
+) AS line
+WHERE isfinite(place);
+COMMENT ON VIEW benchlog_series_links IS 'the query string that opens the dashboard "Series" on all of a series'' history';
+
 -- Grafana reads an annotation's text as HTML.
+CREATE FUNCTION benchlog_internal.annotation_text(name text, metric text, unit text, before float8, after float8, commit text)
+RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN replace(replace(
+    concat(name, ': ', metric, ' from ', benchlog_pretty(before, unit), ' to ', benchlog_pretty(after, unit), ' at ' || commit),
+    '&', '&amp;'), '<', '&lt;');
+COMMENT ON FUNCTION benchlog_internal.annotation_text IS 'a change in words, escaped for HTML';
+
+CREATE VIEW benchlog_named_changes AS
+SELECT (SELECT place FROM benchlog_run WHERE run_id = first_bad_run_id) AS place, change_id, series_id, name,
+    suite, testbed, branch, format, benchmark, params, metric, unit, level_before, level_after, size, direction, status,
+    first_bad_commit, also_changed,
+    benchlog_internal.annotation_text(name, metric, unit, level_before, level_after, first_bad_commit) AS text,
+    direction || ',' || status AS tags
+FROM benchlog_changes JOIN benchlog_named_series USING (suite, benchmark, metric, series_id);
+COMMENT ON VIEW benchlog_named_changes IS 'changes in the order of commits, with the text and tags of Grafana''s annotations';
+
 CREATE FUNCTION benchlog_annotations(series_ids integer[], on_branch text)
 RETURNS TABLE ("time" timestamptz, text text, tags text, direction text) LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT "time", replace(replace(plain, '&', '&amp;'), '<', '&lt;'), direction || ',' || status, direction
-    FROM benchlog_changes JOIN benchlog_series_names(series_ids) USING (series_id),
-        concat(name, ': ', metric, ' from ', benchlog_pretty(level_before, unit), ' to ',
-               benchlog_pretty(level_after, unit), ' at ' || first_bad_commit) AS plain
+    SELECT "time", benchlog_internal.annotation_text(name, metric, unit, level_before, level_after, first_bad_commit),
+        direction || ',' || status, direction
+    FROM benchlog_changes JOIN benchlog_series_names(series_ids) USING (series_id)
     WHERE series_id = ANY (series_ids) AND branch = on_branch;
 END;
 COMMENT ON FUNCTION benchlog_annotations IS 'the changes of some series, as Grafana''s annotations';

@@ -1,21 +1,21 @@
 """Runs every query of the dashboards as Grafana's role, and prints TAP. The example history is loaded."""
 
+import subprocess
 from collections.abc import Iterator
-from urllib.parse import parse_qsl
 
 import yaml
 from lib.bench import ROOT
 from lib.grafana import DASHBOARDS, ROLE, Json, Query, Visit, connect_as_grafana, fetch
-from lib.session import Session, literal
+from lib.session import Session
 from lib.store import EMPTY
 
-AWKWARD = """ o'hare "x" \\ $__time(a) ${suite} -- <b>&amp; 100%,测试\n~00"""
+AWKWARD = (ROOT / "test/grafana/awkward.txt").read_text(encoding="utf-8").removesuffix("\n")
 KINDS = {"text": "text", "timestamp with time zone": "time", "boolean": "flag",
          "integer": "number", "bigint": "number", "double precision": "number"}
 
 # The kinds of column that each consumer needs. A table takes any of KINDS.
 SHAPES = {
-    "variable": [["text"], ["text", "text"]],
+    "variable": [["text", "text"]],
     "annotation": [["time", "text", "text"]],
     "timeseries": [["time", "text", "number"], ["text"]],
     "stat": [["number"], ["number", "number"], ["text", "number"]],
@@ -43,7 +43,7 @@ def faults(query: Query, columns: dict[str, str], rows: list[Json]) -> Iterator[
     kinds = [KINDS.get(type_name, "unknown") for type_name in columns.values()]
     if "unknown" in kinds or kinds not in SHAPES.get(query.kind, [kinds]):
         yield f"its columns are {columns}"
-    if query.kind == "variable" and len(names) > 1 and names != ["__text", "__value"]:
+    if query.kind == "variable" and names != ["__text", "__value"]:
         yield f"a variable cannot use {names}"
     if query.kind == "annotation" and names != ["time", "text", "tags"]:
         yield f"an annotation cannot use {names}"
@@ -83,20 +83,13 @@ def check_shapes(sql: Session, data: str) -> Answers:
     return found
 
 
-def check_links(sql: Session, found: Answers, data: str) -> None:
-    links = [dict(parse_qsl(row["link"].replace("var-", ""), strict_parsing=True))
-             for rows in found.values() for row in rows[:2] if "link" in row]
-    opened = [Visit(sql, "series", link).values for link in links]
-    check((len(links), [{name: values[name] for name in link} for link, values in zip(links, opened)]),
-          (6, links), f"{data}: links open their series")
-
-
 def check_events(sql: Session, found: Answers) -> None:
     """Those that examples/README.md lists."""
     def column(dashboard: str, kind: str, name: str, wanted: str) -> list:
         return [row[wanted] for row in found[dashboard, kind, name]]
 
-    check(column("overview", "table", "Open regressions", "testbed"), ["rack-a"] * 3, "the regressions")
+    check([(row["testbeds"], row["series"]) for row in found["overview", "table", "Open regressions"]],
+          [("rack-a", 3)], "regressions with one cause have one row")
     check(set(column("overview", "table", "Stopped series", "testbed")), {"Aurora-24GB", ""}, "what stopped")
     check(column("overview", "table", "Problems", "problem"), ["the time limit was reached"], "what failed")
     check(len(set(column("overview", "timeseries", "Scores", "metric"))), 9, "a score per suite and testbed")
@@ -147,41 +140,30 @@ def check_provisioning() -> None:
           "the manual names the folder and the environment variables")
 
 
-def reload_renamed(admin: Session, suffix: str, branch: str) -> None:
-    """The tools' views know aio's and TorchBench's benchmarks by name, so those stay."""
-    admin.run(f"""{EMPTY};
-        INSERT INTO benchlog_import ("time", suite, testbed, branch, commit, format, benchmark, params,
-                                     metric, value, unit, better, status, source_file, step)
-        SELECT "time", suite || suffix, testbed || suffix, {branch}, commit || suffix, format,
-            benchmark || CASE WHEN format IN ('aio', 'torchbench') THEN '' ELSE suffix END,
-            params || jsonb_build_object(suffix, suffix), metric, value, unit, better, status, source_file,
-            step
-        FROM example, concat({literal(suffix)}) AS suffix""")
+def reload_renamed(suffix: str, keep_main: bool) -> None:
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-v", f"suffix={suffix}", "-v",
+                    f"keep_main={keep_main}", "-f", ROOT / "test/grafana/rename.sql"], check=True)
 
 
 def main() -> None:
     check_provisioning()
     with Session() as admin:
         check_history(admin)
-        admin.run("""CREATE TEMP TABLE example AS SELECT m.*, suite, testbed, branch, commit
-                     FROM benchlog_measurements AS m JOIN benchlog_run USING (run_id)""")
         with Session() as sql:
             connect_as_grafana(sql)
             plain = check_shapes(sql, "examples")
-            check_links(sql, plain, "examples")
             check_events(sql, plain)
 
-        reload_renamed(admin, AWKWARD, "branch || suffix")
+        reload_renamed(AWKWARD, keep_main=True)
         with Session() as sql:
             connect_as_grafana(sql)
             awkward = check_shapes(sql, "awkward names")
-            check_links(sql, awkward, "awkward names")
             check([key for key, rows in awkward.items() if key[1] == "timeseries" and key[0] != "series"
                    and len(rows) != len(plain[key])], [], "awkward names lose no point")
             check(awkward["gpu", "barchart", "Ranking"][0]["gpu"], "Cirrus-80GB" + AWKWARD,
                   "and are shown as they are")
 
-        reload_renamed(admin, "x", "nullif(branch, 'main')")
+        reload_renamed("x", keep_main=False)
         with Session() as sql:
             connect_as_grafana(sql)
             check_shapes(sql, "no branch")

@@ -76,6 +76,10 @@ CREATE FUNCTION benchlog_params_text(params jsonb) RETURNS text LANGUAGE sql STA
 RETURN (SELECT string_agg(concat(key, '=', value), ' ' ORDER BY key) FROM jsonb_each_text(params));
 COMMENT ON FUNCTION benchlog_params_text IS 'parameters as "key=value key=value"';
 
+CREATE FUNCTION benchlog_shared_params(params jsonb[]) RETURNS text[] LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ARRAY(SELECT key FROM unnest(params) AS own, jsonb_each(own) GROUP BY key, value HAVING count(*) = cardinality(params));
+COMMENT ON FUNCTION benchlog_shared_params IS 'the names of the parameters that have one value in all of these';
+
 -- Grafana merges lines of equal name, so the id settles a tie.
 CREATE FUNCTION benchlog_series_names(series_ids integer[]) RETURNS TABLE (series_id integer, name text)
 LANGUAGE sql STABLE STRICT PARALLEL SAFE ROWS 5
@@ -169,3 +173,22 @@ BEGIN ATOMIC
     WHERE series_id = ANY (series_ids) AND branch = on_branch;
 END;
 COMMENT ON FUNCTION benchlog_annotations IS 'the changes of some series, as Grafana''s annotations';
+
+-- Functions cannot be called through postgres_fdw, but these views of them can be read, a suite at a time.
+CREATE VIEW benchlog_fleets AS
+SELECT suite FROM (SELECT DISTINCT suite FROM benchlog_run) AS suites
+WHERE EXISTS (
+    SELECT FROM benchlog_run AS run JOIN benchlog_part USING (run_id)
+    WHERE run.suite = suites.suite AND NOT excluded AND context ? 'hosts');
+COMMENT ON VIEW benchlog_fleets IS 'the suites whose logs name hosts';
+
+CREATE VIEW benchlog_fleet_outliers AS
+SELECT fleet.suite, kind, host, peer, device, ratio, failures, tests, benchmark, params, metric, value, expected, unit,
+    "time", source_file
+FROM benchlog_fleets AS fleet, benchlog_outliers(jsonb_build_object('suite', fleet.suite));
+COMMENT ON VIEW benchlog_fleet_outliers IS 'benchlog_outliers for each suite';
+
+CREATE VIEW benchlog_fleet_pairs AS
+SELECT fleet.suite, host, peer, ratio, failures, tests
+FROM benchlog_fleets AS fleet, benchlog_host_pairs(jsonb_build_object('suite', fleet.suite));
+COMMENT ON VIEW benchlog_fleet_pairs IS 'benchlog_host_pairs for each suite';

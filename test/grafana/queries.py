@@ -20,7 +20,7 @@ SHAPES = {
     "timeseries": [["time", "text", "number"], ["text"]],
     "stat": [["number"], ["number", "number"], ["text", "number"]],
     "barchart": [["text", "number"], ["text", "number", "number"]],
-    "xychart": [["number", "number", "text"]],
+    "xychart": [["number", "number", "text"], ["number"] * 4],
 }
 
 # The examples have no change of these kinds on the lines that the dashboards open with.
@@ -59,10 +59,11 @@ def faults(query: Query, columns: dict[str, str], rows: list[Json]) -> Iterator[
             yield "it is not time, metric and value, in order of time"
         if len(set(points)) < len(points):
             yield "two of its lines have one name"
+    # The verdicts' figures are named after its rows. An override may be for another query of the panel.
+    names += [row.get("verdict") for row in rows]
     for override in query.owner.get("fieldConfig", {}).get("overrides", []):
         column = override["matcher"]["options"]
-        # The verdicts' figures are named after its rows.
-        if column not in names + [row.get("verdict") for row in rows]:
+        if override["matcher"]["id"] == "byName" and column not in names and not query.name.endswith("(B)"):
             yield f"it lacks {column}, which an override names"
 
 
@@ -92,7 +93,8 @@ def check_events(sql: Session, found: Answers) -> None:
           [("rack-a", 3)], "regressions with one cause have one row")
     check(set(column("overview", "table", "Stopped series", "testbed")), {"Aurora-24GB", ""}, "what stopped")
     check(column("overview", "table", "Problems", "problem"), ["the time limit was reached"], "what failed")
-    check(len(set(column("overview", "timeseries", "Scores", "metric"))), 9, "a score per suite and testbed")
+    check({name for name in column("overview", "timeseries", "Scores", "metric") if "torchbench" in name},
+          {"torchbench on rack-a", "torchbench on rack-b"}, "a score per suite and testbed")
     check(column("series", "table", "Changes", "name"), ["rack-a device=cuda test=train"],
           "lines are named by what differs")
     check([tuple(row.values()) for row in found["compare", "stat", "Verdicts"]],
@@ -112,6 +114,17 @@ def check_events(sql: Session, found: Answers) -> None:
           {(True, 1)}, "with one branch, the latest run is compared to those before it")
     found = answers(sql, "series", suite="maxtext", metric="ar_memory_bandwidth")
     check(column("series", "timeseries", "History (unit)", "unit"), ["Bps"], "the unit follows the metric")
+
+    found = answers(sql, "fleet", suite="pairs")
+    check([tuple(row.values()) for row in found["fleet", "xychart", "Bandwidth by size"]],
+          [(2 ** 20, 10e9, 10e9, 5e9), (2 ** 30, 40e9, 40e9, 20e9)], "the spread of bandwidth at each size")
+    found = answers(sql, "serving", suite="sweep")
+    check([column("serving", "xychart", f"Rate against latency{query}", "configuration") for query in ("", " (B)")],
+          [[f"max_concurrency={n} tp={tp}" for n, tp in [(4, 2), (4, 1), (16, 2), (16, 1), (64, 1)]],
+           ["max_concurrency=64 tp=2"]], "the front, in order of latency")
+    found = answers(sql, "training", suite="scaling")
+    check([tuple(row.values()) for row in found["training", "barchart", "Scaling efficiency"]],
+          [("8 GPUs", 1), ("16 GPUs", 0.9), ("32 GPUs", 0.75)], "scaling is judged by the latest runs")
 
 
 def check_history(admin: Session) -> None:

@@ -7,9 +7,10 @@ DROP EXTENSION benchlog CASCADE;
 CREATE EXTENSION benchlog;
 
 INSERT INTO benchlog_import ("time", suite, testbed, branch, commit, format, benchmark, params, metric, value, unit, better,
-                             status, source_file, step)
+                             status, source_file, step, context)
 SELECT "time", suite || suffix, testbed || suffix, CASE WHEN :'keep_main' OR branch NOT LIKE 'main%' THEN branch || suffix END,
     commit || suffix, format, benchmark || CASE WHEN format IN ('aio', 'torchbench') THEN '' ELSE suffix END,
-    params || jsonb_build_object(suffix, suffix), metric, value, unit, better, status, source_file, step
+    params || jsonb_build_object(suffix, suffix), metric, value, unit, better, status, source_file, step,
+    jsonb_strip_nulls(jsonb_build_object('hosts', (SELECT jsonb_agg(host || suffix) FROM jsonb_array_elements_text(context -> 'hosts') AS host)))
 FROM example, concat(:'suffix') AS suffix;
 DROP TABLE example;

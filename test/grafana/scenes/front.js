@@ -7,7 +7,7 @@ import { initPluginTranslations } from "@grafana/i18n";
 import { setDataSourceSrv, setRunRequest, setTemplateSrv } from "@grafana/runtime";
 import {
   CustomVariable, DataSourceVariable, EmbeddedScene, QueryVariable, SceneCanvasText, sceneGraph, SceneQueryRunner,
-  SceneTimeRange, sceneUtils, SceneVariableSet,
+  SceneTimeRange, sceneUtils, SceneVariableSet, TextBoxVariable,
 } from "@grafana/scenes";
 import { from, lastValueFrom } from "rxjs";
 
@@ -51,9 +51,10 @@ standardTransformersRegistry.setInit(() => Object.values(standardTransformers)
 const FIELD_OPTIONS = new FieldConfigOptionsRegistry(() => ["unit", "decimals", "links"].map(
   (id) => ({ id, path: id, process: (value) => value, shouldApply: () => true })));
 
+const VARIABLES = { datasource: DataSourceVariable, query: QueryVariable, custom: CustomVariable, textbox: TextBoxVariable };
+
 function variable({ type, name, query, datasource, current, multi, includeAll }) {
-  const Kind = { datasource: DataSourceVariable, query: QueryVariable, custom: CustomVariable }[type];
-  return new Kind({
+  return new VARIABLES[type]({
     name, query, datasource, includeAll, pluginId: query, isMulti: multi, defaultToAll: includeAll,
     value: current?.value ?? "", text: current?.text ?? "",
   });
@@ -123,7 +124,7 @@ window.openDashboard = async (dashboard, search, choices) => {
   return {
     panels: shown,
     variables: variables.map(({ state: { name, value, options, error } }) => ({
-      name, value, error: error?.message ?? error, options: options.map(({ label, value }) => ({ label, value })),
+      name, value, error: error?.message ?? error, options: options?.map(({ label, value }) => ({ label, value })),
     })),
   };
 };

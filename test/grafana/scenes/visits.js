@@ -16,8 +16,8 @@ function check(got, wanted, description) {
   if (!holds) console.log(`#    got: ${JSON.stringify(got)}\n# wanted: ${JSON.stringify(wanted)}`);
 }
 
-function visit(name, store, choices = {}) {
-  return browser.open(DASHBOARDS.get(name), `var-datasource=${store}`, choices);
+function visit(name, store, choices = {}, search = "") {
+  return browser.open(DASHBOARDS.get(name), `var-datasource=${store}&${search}`, choices);
 }
 
 function follow(link) {
@@ -39,7 +39,7 @@ function menu({ variables }, name) {
 
 // Grafana keeps a value from a URL even if the menu lacks it.
 function faults({ variables, panels }) {
-  const isOffered = ({ value, options }) =>
+  const isOffered = ({ value, options }) => !options ||
     [value].flat().every((chosen) => chosen === "$__all" || options.some((option) => option.value === chosen));
   return [
     ...variables.filter(({ error }) => error).map(({ name, error }) => `${name}: ${error}`),
@@ -109,6 +109,25 @@ async function checkOldStore() {
     "commits that were measured backwards are drawn and marked in their own order");
 }
 
+async function checkFleet() {
+  const shown = await visit("fleet", "awkward", { suite: `pairs${AWKWARD}` });
+  const host = (number) => `n${number}${AWKWARD}`;
+  check(column(shown, "Outliers", "host").values, [host(3)], "the slow host is the only outlier");
+  check([column(shown, "Host by host", "host\\peer").values.slice(0, 4), column(shown, "Host by host", host(1)).texts.slice(0, 4)],
+    [[1, 2, 3, 4].map(host), ["", "100%", "50%", "100%"]], "the matrix has a row and a column for each host");
+}
+
+async function checkServing() {
+  const best = async (choices, search = "") => {
+    const shown = await visit("serving", "examples", choices, `var-suite=sweep&${search}`);
+    return ["rate", "latency", "settings"].map((name) => column(shown, "Best under the bound", name).texts[0]);
+  };
+  check(await best({}), ["800", "1.60 s", "max_concurrency=16 tp=1"], "serving opens on the most tokens per GPU within 2 s");
+  check(await best({}, "var-bound=0.5"), ["400", "400 ms", "max_concurrency=4 tp=1"], "the bound can be typed");
+  check(await best({ rate: "tokens/s" }, "var-bound="), ["2400", "4.80 s", "max_concurrency=64 tp=2"],
+    "the rate can be chosen, and an empty bound is none");
+}
+
 await checkOpening();
 for (const store of ["examples", "awkward", "old"]) {
   await checkLinks(store, "overview", "Open regressions");
@@ -117,5 +136,7 @@ for (const store of ["examples", "awkward", "old"]) {
 }
 await checkMenus();
 await checkOldStore();
+await checkFleet();
+await checkServing();
 await browser.stop();
 console.log(`1..${testsRun}`);

@@ -1,55 +1,31 @@
 -- Charts of time series
 
--- A long line keeps its two ends, and the lowest and highest point of each stretch, so no spike is lost.
-CREATE FUNCTION benchlog_internal.chart_points(points jsonb, max_points integer)
-RETURNS TABLE (line integer, series text, "time" timestamptz, value float8, note text, is_kept boolean)
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT line, series, "time", value, note,
-        total <= max_points OR place IN (1, total)
-            OR row_number() OVER (stretches ORDER BY value, place) IN (1, count(*) OVER stretches)
-    FROM (
-        SELECT *, dense_rank() OVER (ORDER BY series COLLATE "C")::integer AS line, count(*) OVER lines AS total,
-            row_number() OVER in_time AS place, ntile(max_points / 2 - 1) OVER in_time AS stretch
-        FROM jsonb_to_recordset(points) AS point ("time" timestamptz, value float8, series text, note text)
-        WHERE isfinite("time") AND abs(value) < 'Infinity'
-        WINDOW lines AS (PARTITION BY series COLLATE "C"), in_time AS (lines ORDER BY "time")
-    ) AS finite
-    WINDOW stretches AS (PARTITION BY line, stretch);
-END;
-COMMENT ON FUNCTION benchlog_internal.chart_points IS 'the rows that can be drawn, with their lines numbered';
-
 CREATE FUNCTION benchlog_internal.chart_spec(points jsonb, title text, subtitle text, unit text, from_zero boolean,
                                     changes jsonb, max_points integer)
 RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH finite AS MATERIALIZED (
-        SELECT * FROM benchlog_internal.chart_points(points, max_points)
+        SELECT line, series, to_timestamp(x / 1000) AS "time", x, value, note, is_kept
+        FROM benchlog_internal.chart_points(points, 'time', false, false, max_points)
     ), facts AS (
         SELECT min(value) AS low, max(value) AS high, max("time") - min("time") AS span,
             bool_and("time" = date_trunc('day', "time", 'UTC')) AS is_daily,
             count(series) > 0 AS has_names, count(note) > 0 AS has_notes,
             count(*) FILTER (WHERE is_kept) AS kept, count(*) AS drawable,
-            ARRAY(SELECT DISTINCT ON (line) coalesce(benchlog_internal.clipped(nullif(series, '')), '(no name)')
-                  FROM finite ORDER BY line) AS names
+            ARRAY(SELECT DISTINCT ON (line) benchlog_internal.line_name(series) FROM finite ORDER BY line) AS names
         FROM finite
     )
-    SELECT benchlog_internal.chart_frame(benchlog_internal.clipped(title), array_remove(
-        ARRAY(SELECT benchlog_internal.clipped(row_of_text) FROM string_to_table(subtitle, E'\n') AS row_of_text LIMIT 5) || ARRAY[
-            'Left out: ' || benchlog_internal.counted(nullif(jsonb_array_length(points) - drawable, 0), 'point')
-                || ' without a finite time and value',
-            'Thinned from ' || benchlog_internal.counted(nullif(drawable, kept), 'point') || ', keeping highs and lows'], NULL),
+    SELECT benchlog_internal.chart_frame(
+        title, subtitle, benchlog_internal.omissions(jsonb_array_length(points), drawable, kept, 'a finite time and value'),
         jsonb_build_object(
             'names', names, 'unit', coalesce(axis_unit, ''), 'suffix', coalesce(' ' || nullif(axis_unit, 'score'), ''),
             'longest', (SELECT count(*) FROM finite WHERE is_kept GROUP BY line ORDER BY 1 DESC LIMIT 1)))
-    || CASE WHEN drawable = 0 THEN
-        '{"height": 60, "data": {"values": [{}]}, "mark": {"type": "text", "text": "No points to draw.", "fontSize": 14}}'
-    ELSE jsonb_build_object(
+    || CASE WHEN drawable = 0 THEN benchlog_internal.empty_chart() ELSE jsonb_build_object(
         'height', 320,
         'data', jsonb_build_object('values', (
             SELECT jsonb_agg(jsonb_strip_nulls(jsonb_build_object(
-                'line', line, 'time', round(extract(epoch FROM "time") * 1000),
-                'value', trim_scale(value::numeric * factor), 'note', benchlog_internal.clipped(note))) ORDER BY line, "time")
+                'line', line, 'time', round(x),
+                'value', trim_scale(value::numeric * factor), 'note', benchlog_internal.clipped(note))) ORDER BY line, x)
             FROM finite WHERE is_kept)),
         'transform', '[
             {"as": "series", "calculate": "chart.names[datum.line - 1]"},
@@ -63,7 +39,7 @@ BEGIN ATOMIC
             benchlog_internal.change_layer(changes),
             benchlog_internal.line_layer(
                 names, has_names, benchlog_internal.value_axis(low::numeric * factor, high::numeric * factor, from_zero),
-                benchlog_internal.tooltip(has_names, has_notes, unit))], NULL))
+                benchlog_internal.tooltip(has_names, '{"field": "date", "title": "Date"}', has_notes, unit))], NULL))
     END
     FROM facts, benchlog_internal.axis_unit(greatest(high, -low), benchlog_internal.clipped(unit));
 END;
@@ -75,17 +51,8 @@ CREATE FUNCTION benchlog_chart(points jsonb, title text DEFAULT NULL, subtitle t
 RETURNS jsonb LANGUAGE plpgsql STABLE PARALLEL SAFE
 SET search_path = pg_catalog, pg_temp SET timezone = 'UTC' SET jit = off AS $$
 BEGIN
-    points := coalesce(points, '[]');
-    IF jsonb_typeof(points) <> 'array' OR EXISTS (
-        SELECT FROM jsonb_array_elements(points) AS point WHERE NOT point ?& '{time,value}'
-    ) THEN
-        RAISE 'points must be an array of rows with the columns "time" and "value"'
-            USING ERRCODE = 'invalid_parameter_value',
-                HINT = 'For example: SELECT benchlog_chart(jsonb_agg(t)) '
-                    'FROM (SELECT day AS time, speed AS value FROM ...) AS t.';
-    ELSIF (max_points >= 4) IS NOT TRUE THEN
-        RAISE 'max_points must be at least 4' USING ERRCODE = 'invalid_parameter_value';
-    END IF;
+    points := benchlog_internal.checked_rows(points, '{time,value}', 'day AS time, speed AS value');
+    PERFORM benchlog_internal.check_at_least('max_points', max_points, 4);
     RETURN benchlog_internal.chart_spec(points, title, subtitle, unit, from_zero IS TRUE, changes, max_points);
 END $$;
 COMMENT ON FUNCTION benchlog_chart IS 'a Vega-Lite chart of rows with time and value, and perhaps series and note';
@@ -96,7 +63,7 @@ RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT benchlog_chart(
         (SELECT jsonb_agg(point) FROM (
-            SELECT "time", value, left(commit, 12) AS note,
+            SELECT "time", value, benchlog_internal.short_commit(commit) AS note,
                 CASE WHEN min(run.branch) OVER () <> max(run.branch) OVER () THEN run.branch END AS series
             FROM benchlog_run_values AS v JOIN benchlog_run AS run USING (run_id)
             WHERE v.series_id = benchlog_series_chart.series_id AND NOT excluded

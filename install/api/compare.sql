@@ -204,6 +204,10 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION benchlog_internal.compare_series IS 'checks the arguments, and shares the rate out among the suites and testbeds';
 
+CREATE FUNCTION benchlog_internal.fold(change float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN change > -1 THEN greatest(1 + change, 1 / (1 + change)) WHEN change <= -1 THEN 'Infinity' END;
+COMMENT ON FUNCTION benchlog_internal.fold IS 'the larger value over the smaller: 2 for both +100% and -50%';
+
 CREATE FUNCTION benchlog_compare(baseline jsonb, contender jsonb, min_size float8 DEFAULT NULL,
                                  false_discovery_rate float8 DEFAULT 0.05)
 RETURNS TABLE (
@@ -227,6 +231,6 @@ BEGIN ATOMIC
             ELSE 'unchanged' END AS verdict
     ) AS named
     ORDER BY array_position('{regression,missing,suspect,improvement,too few samples,new}', verdict),
-        abs(change) DESC NULLS LAST, s.series_id;
+        benchlog_internal.fold(change) DESC NULLS LAST, s.series_id;
 END;
 COMMENT ON FUNCTION benchlog_compare IS 'per series, how the runs with one set of labels differ from those with another';

@@ -11,6 +11,10 @@ CREATE FUNCTION benchlog_internal.clipped(name text) RETURNS text LANGUAGE sql I
 RETURN CASE WHEN length(name) > 300 THEN left(name, 200) || ' ... ' || right(name, 95) ELSE name END;
 COMMENT ON FUNCTION benchlog_internal.clipped IS 'a name, without its middle if it is very long';
 
+CREATE FUNCTION benchlog_internal.short_commit(commit text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(commit, '([0-9a-f]{12})[0-9a-f]{20,}', E'\\1', 'gi');
+COMMENT ON FUNCTION benchlog_internal.short_commit IS 'a commit with its hash cut short; tags and revision numbers stay whole';
+
 CREATE FUNCTION benchlog_internal.joined(VARIADIC names text[]) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
 RETURN array_to_string(array_remove(names, ''), ' / ');
 COMMENT ON FUNCTION benchlog_internal.joined IS 'those of the names that are known, on one line';
@@ -81,18 +85,18 @@ BEGIN ATOMIC
         'scale', jsonb_build_object(
             'domain', jsonb_agg(line), 'scheme', CASE WHEN count(*) > 10 THEN 'tableau20' ELSE 'observable10' END),
         'legend', CASE WHEN has_legend THEN jsonb_build_object(
-            'labelExpr', 'chart.names[datum.value - 1]',
+            'labelExpr', 'truncate(chart.names[datum.value - 1], floor(min(containerSize()[0] - 90 || 500, 500) / 6.3), ''center'')',
             'columns', jsonb_build_object('expr',
                 format('max(1, floor((containerSize()[0] - 50) / %s))', 22 + least(5.8 * max(length(name)), 500)))) END)
     FROM unnest(names) WITH ORDINALITY AS lines (name, line);
 END;
 COMMENT ON FUNCTION benchlog_internal.line_colors IS 'a chart''s color encoding, with a legend that fits its width';
 
-CREATE FUNCTION benchlog_internal.tooltip(has_names boolean, has_notes boolean, unit text) RETURNS jsonb
+CREATE FUNCTION benchlog_internal.tooltip(has_names boolean, x jsonb, has_notes boolean, unit text) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN to_jsonb(array_remove(ARRAY[
     CASE WHEN has_names THEN '{"field": "series", "title": "Series"}'::jsonb END,
-    '{"field": "date", "title": "Date"}',
+    x,
     jsonb_build_object('field', 'amount', 'title', CASE unit WHEN 'score' THEN 'Score' ELSE 'Value' END),
     CASE WHEN has_notes THEN '{"field": "note", "title": "Note"}'::jsonb END], NULL));
 COMMENT ON FUNCTION benchlog_internal.tooltip IS 'a chart''s tooltip encoding';
@@ -126,26 +130,55 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_internal.line_layer IS 'the lines and points of a chart';
 
+CREATE FUNCTION benchlog_internal.is_drawn_within(distance text, pixels integer) RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
+RETURN format($$isValid(%1$s) && scale('x', datum.time + %1$s) - scale('x', datum.time) < %2$s$$, distance, pixels);
+COMMENT ON FUNCTION benchlog_internal.is_drawn_within IS 'an expression for whether a span of time is drawn shorter than this';
+
+-- Every other label moves up a row if it has a close neighbour. A label that is still too close to that
+-- of a larger change is left out. Only the browser knows what is close, so each label brings both distances.
 CREATE FUNCTION benchlog_internal.change_layer(changes jsonb) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT '{"layer": [
-        {"name": "changes",
-            "mark": {"type": "rule", "strokeDash": [4, 3], "strokeWidth": 1.5, "color": {"expr": "datum.color"}}},
-        {"mark": {"type": "text", "y": -7, "fontWeight": 600, "color": {"expr": "datum.color"}},
-         "encoding": {"text": {"field": "label"}}}
-    ]}'::jsonb || jsonb_build_object('data', jsonb_build_object('values', jsonb_agg(jsonb_build_object(
-        'time', round(extract(epoch FROM "time") * 1000),
-        'label', coalesce(benchlog_internal.percent(size), ''),
-        'color', CASE direction WHEN 'regression' THEN '#c62f3e' WHEN 'improvement' THEN '#1a7f4b' ELSE '#5f6b7a' END
-    ) ORDER BY "time")))
-    FROM jsonb_to_recordset(changes) AS change ("time" timestamptz, size float8, direction text)
-    WHERE isfinite("time")
+    WITH marks AS (
+        SELECT round(extract(epoch FROM "time") * 1000) AS "time", direction,
+            coalesce(benchlog_internal.percent(size), '') AS label,
+            (row_number() OVER (ORDER BY "time") - 1) % 2 AS tier,
+            row_number() OVER (ORDER BY benchlog_internal.fold(size) DESC NULLS LAST, "time") AS rank
+        FROM jsonb_to_recordset(changes) AS change ("time" timestamptz, size float8, direction text)
+        WHERE isfinite("time")
+    ), spaced AS (
+        SELECT *, least("time" - lag("time") OVER in_time, lead("time") OVER in_time - "time") AS to_neighbour,
+            (SELECT min(abs(larger."time" - marks."time")) FROM marks AS larger
+             WHERE larger.tier = marks.tier AND larger.rank < marks.rank AND marks.rank <= 200) AS to_larger
+        FROM marks WINDOW in_time AS (ORDER BY "time")
+    )
+    SELECT jsonb_build_object(
+        'layer', jsonb_build_array(
+            '{"name": "changes",
+              "mark": {"type": "rule", "strokeDash": [4, 3], "strokeWidth": 1.5, "color": {"expr": "datum.color"}}}'::jsonb,
+            jsonb_build_object('name', 'sizes', 'mark', jsonb_build_object(
+                'type', 'text', 'fontWeight', 600, 'color', '{"expr": "datum.color"}'::jsonb,
+                'y', jsonb_build_object('expr', format('datum.tier && %s ? -20 : -7',
+                    benchlog_internal.is_drawn_within('datum.to_neighbour', 9 * max(length(label))))),
+                'text', jsonb_build_object('expr', format($$%s ? '' : datum.label$$,
+                    benchlog_internal.is_drawn_within('datum.to_larger', 9 * max(length(label)))))))),
+        'data', jsonb_build_object('values', jsonb_agg(jsonb_build_object(
+            'time', "time", 'label', CASE WHEN rank <= 200 THEN label ELSE '' END,
+            'tier', tier, 'to_neighbour', to_neighbour, 'to_larger', to_larger,
+            'color', CASE direction WHEN 'regression' THEN '#c62f3e' WHEN 'improvement' THEN '#1a7f4b' ELSE '#5f6b7a' END
+        ) ORDER BY "time")))
+    FROM spaced
     HAVING count(*) > 0;
 END;
 COMMENT ON FUNCTION benchlog_internal.change_layer IS 'the marks of a chart''s changes, or NULL';
 
-CREATE FUNCTION benchlog_internal.chart_frame(title text, subtitles text[], others jsonb) RETURNS jsonb
-LANGUAGE sql STABLE PARALLEL SAFE
+-- Vega would cut off the end of a long title, which is often what tells two charts apart.
+CREATE FUNCTION benchlog_internal.wrapped(expression text, letter_width float8) RETURNS jsonb LANGUAGE sql STABLE PARALLEL SAFE
+RETURN jsonb_build_object('expr', format(
+    $$split(trim(replace(%s, regexp(replace('(.{1,N})(?:\\n| |$)|(.{N})', /N/g, %s), 'g'), '$1$2\n')), '\n')$$,
+    expression, format('max(20, floor((containerSize()[0] - 12 || 600) / %s))', letter_width)));
+COMMENT ON FUNCTION benchlog_internal.wrapped IS 'an expression for a text in lines that fit the chart''s width';
+
+CREATE FUNCTION benchlog_internal.chart_looks() RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN '{
     "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
     "width": "container",
@@ -153,7 +186,7 @@ RETURN '{
     "config": {
         "font": "system-ui, sans-serif",
         "view": {"stroke": null},
-        "title": {"anchor": "start", "frame": "bounds", "offset": 10, "limit": {"expr": "containerSize()[0] - 12"},
+        "title": {"anchor": "start", "frame": "bounds", "offset": 10,
                   "fontSize": 14, "fontWeight": 600, "color": "#1c2430",
                   "subtitleFontSize": 12, "subtitleColor": "#5f6b7a", "subtitlePadding": 5, "subtitleLineHeight": 16},
         "axis": {"labelColor": "#5f6b7a", "labelFontSize": 11, "titleColor": "#5f6b7a", "titleFontWeight": 400,
@@ -161,10 +194,27 @@ RETURN '{
         "axisX": {"grid": false, "labelSeparation": 12, "labelFlush": false},
         "axisY": {"domain": false, "ticks": false, "labelPadding": 6, "titleLimit": 150},
         "legend": {"orient": "bottom", "title": null, "offset": 10, "labelFontSize": 11, "labelColor": "#1c2430",
-                   "labelLimit": 500, "symbolLimit": 0, "symbolSize": 70, "symbolStrokeWidth": 0}
+                   "labelLimit": 0, "symbolLimit": 0, "symbolSize": 70, "symbolOpacity": 1, "symbolStrokeWidth": 0}
     }
-}'::jsonb || jsonb_build_object('params', jsonb_build_array(jsonb_build_object(
-    'name', 'chart', 'value', others || jsonb_build_object('title', title, 'subtitles', subtitles))))
-|| CASE WHEN subtitles <> '{}' THEN '{"title": {"text": {"expr": "chart.title"}, "subtitle": {"expr": "chart.subtitles"}}}'
-    WHEN title IS NOT NULL THEN '{"title": {"text": {"expr": "chart.title"}}}' ELSE '{}' END::jsonb;
+}'::jsonb;
+COMMENT ON FUNCTION benchlog_internal.chart_looks IS 'what all specifications share';
+
+CREATE FUNCTION benchlog_internal.chart_frame(title text, subtitle text, remarks text[], others jsonb) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT benchlog_internal.chart_looks()
+        || jsonb_build_object('params', jsonb_build_array(jsonb_build_object(
+            'name', 'chart',
+            'value', others || jsonb_build_object('title', benchlog_internal.clipped(title), 'subtitles', subtitles))))
+        || CASE WHEN title IS NULL AND subtitles = '{}' THEN '{}' ELSE jsonb_build_object('title', jsonb_strip_nulls(jsonb_build_object(
+            'text', benchlog_internal.wrapped($$chart.title || ''$$, 9.5),
+            'subtitle', CASE WHEN subtitles <> '{}' THEN benchlog_internal.wrapped($$join(chart.subtitles, '\n')$$, 7.2) END))) END
+    FROM array_remove(
+        ARRAY(SELECT benchlog_internal.clipped(row_of_text) FROM string_to_table(subtitle, E'\n') AS row_of_text LIMIT 5)
+            || remarks, NULL) AS subtitles;
+END;
 COMMENT ON FUNCTION benchlog_internal.chart_frame IS 'the looks, title and parameter of a chart';
+
+CREATE FUNCTION benchlog_internal.empty_chart() RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '{"height": 60, "data": {"values": [{}]}, "mark": {"type": "text", "text": "No points to draw.", "fontSize": 14}}'::jsonb;
+COMMENT ON FUNCTION benchlog_internal.empty_chart IS 'what a frame holds when there are no points';

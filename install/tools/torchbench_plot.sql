@@ -1,19 +1,21 @@
 -- A TorchBench sweep, plotted straight from its folders
 
--- Folders that share a name go by their paths. jit-speedup and delta are not on the scores' scale.
+-- A line has the name of its path's last folder, or the whole path if that name is taken.
+-- jit-speedup and delta are not on the scores' scale.
 CREATE FUNCTION torchbench_chart(paths text[], reference_path text, subscores boolean DEFAULT false,
                                  version text DEFAULT 'v1', normalized boolean DEFAULT false)
 RETURNS jsonb LANGUAGE sql VOLATILE STRICT
 BEGIN ATOMIC
     WITH scores AS (
-        SELECT series, name, build_date, CASE WHEN normalized THEN normalized_score ELSE score END AS value,
-            regexp_replace(source_file, '/+[^/]*$', '') AS folder, substring(source_file FROM '[^/]*$') AS file
-        FROM torchbench_sweep(paths, reference_path, version)
+        SELECT name, build_date, CASE WHEN normalized THEN normalized_score ELSE score END AS value,
+            CASE path WHEN source_file THEN regexp_replace(path, '/+[^/]*$', '') ELSE rtrim(path, '/') END AS place,
+            substring(source_file FROM '[^/]*/*[^/]*$') AS file
+        FROM unnest(paths) AS path, torchbench_sweep(path, reference_path, version)
         WHERE name = 'total' OR (subscores AND name ~ '^subscore-|-overall$' AND tests + tests_missing > 0)
     ), named AS (
-        SELECT *, CASE WHEN min(folder) OVER namesakes = max(folder) OVER namesakes THEN series ELSE folder END AS label
-        FROM scores
-        WINDOW namesakes AS (PARTITION BY series)
+        SELECT *, CASE WHEN min(place) OVER namesakes = max(place) OVER namesakes THEN folder ELSE place END AS label
+        FROM scores, substring(regexp_replace(place, '/+[^/]*[*?[].*', '') FROM '[^/]*$') AS folder
+        WINDOW namesakes AS (PARTITION BY folder)
     )
     SELECT benchlog_chart(
         jsonb_agg(jsonb_build_object(
@@ -29,7 +31,7 @@ BEGIN ATOMIC
         unit => 'score', from_zero => true)
     FROM named;
 END;
-COMMENT ON FUNCTION torchbench_chart IS 'a Vega-Lite chart of scores by build date, with a line per folder';
+COMMENT ON FUNCTION torchbench_chart IS 'a Vega-Lite chart of scores by build date, with a line per path';
 
 CREATE FUNCTION torchbench_plot(paths text[], reference_path text, subscores boolean DEFAULT false,
                                 version text DEFAULT 'v1', normalized boolean DEFAULT false, base_url text DEFAULT NULL)

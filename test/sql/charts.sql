@@ -48,19 +48,26 @@ SELECT is(drawn(chart) || jsonb_array_length(chart -> 'layer'), '(no name) 02-08
 FROM benchlog_series_chart(:series_id, 'main', since => '2024-02-08') AS chart;
 SELECT benchlog_exclude(run_id) FROM benchlog_run WHERE commit = 'c39' AND branch = 'main' \gset
 SELECT is(jsonb_array_length(benchlog_series_chart(:series_id, 'main') #> '{data,values}'), 39, 'excluded runs are not drawn');
+SELECT is(benchlog_internal.short_commit(commit), short, 'a tooltip names the commit ' || short)
+FROM (VALUES (repeat('0a1b', 10), '0a1b0a1b0a1b'), ('v2.6.0-rc1-118-g3fa9c1e', 'v2.6.0-rc1-118-g3fa9c1e'),
+             ('20240131120000', '20240131120000')) AS t (commit, short);
 SELECT is(benchlog_series_chart(-1), NULL, 'an unknown series has no chart');
 
 SELECT count(write_file(:'dir' || '/' || path, result('2.0.dev' || build, seconds, devices::text[])))
 FROM (VALUES ('a/nightly/1.json', '20240101', 1, '{cpu,cuda}'), ('a/nightly/2.json', '20240102', 0.5, '{cpu,cuda}'),
              ('b/nightly/1.json', '20240101', 2, '{cpu,cuda}'),
+             ('h100/monday/result.json', '20240101', 1, '{cpu,cuda}'), ('h100/tuesday/result.json', '20240102', 2, '{cpu,cuda}'),
              ('odd/undated.json', '', 1, '{cpu,cuda}'), ('odd/short.json', '20240103', 0.25, '{cpu}'))
     AS files (path, build, seconds, devices) \gset
 \set reference :dir/a/nightly/1.json
 SELECT is(drawn(torchbench_chart(ARRAY[:'dir' || '/a/nightly/'], :'reference')),
     'nightly 01-01 1000.0, nightly 01-02 2000.0', 'a sweep has every file of its folder');
-SELECT is(replace(drawn(torchbench_chart(ARRAY[:'dir' || '/a', :'dir' || '/b'], :'reference')), :'dir', ''),
+SELECT is(replace(drawn(torchbench_chart(ARRAY[:'dir' || '/a/nightly', :'dir' || '/b/nightly'], :'reference')), :'dir', ''),
     '/a/nightly 01-01 1000.0, /a/nightly 01-02 2000.0, /b/nightly 01-01 500.0', 'folders of one name stay apart');
-SELECT is(torchbench_chart(ARRAY[:'dir' || '/b'], :'reference', subscores => true, version => 'v2') #> '{params,0,value,names}',
+SELECT is(drawn(torchbench_chart(ARRAY[:'dir' || path], :'reference')), 'h100 01-01 1000.0, h100 01-02 500.0',
+    'a path is one line, though each night has its own folder: ' || path)
+FROM unnest('{/h100,/h100/,/h100/*/result.json}'::text[]) AS path;
+SELECT is(torchbench_chart(ARRAY[:'dir' || '/b/nightly'], :'reference', subscores => true, version => 'v2') #> '{params,0,value,names}',
     '["nightly", "nightly / cpu-eval-overall", "nightly / cpu-train-overall", "nightly / cuda-eval-overall",
       "nightly / cuda-train-overall"]', 'the subscores of v2');
 SELECT alike(torchbench_chart(ARRAY[:'dir' || '/odd'], :'reference') #>> '{params,0,value,subtitles,0}',

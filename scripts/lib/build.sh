@@ -1,6 +1,10 @@
 # shellcheck shell=bash
 # Builds benchlog apart from the sources, and installs it into a private copy of the server.
 
+# The commit of version 1.0, from which upgrades are tested, and the package that only its build needs.
+# shellcheck disable=SC2034
+RELEASE=848a8c4 RELEASE_NEEDS=zlib1g-dev
+
 # Sets MAKE_OPTIONS. A server built elsewhere, as conda-forge's is, names a compiler, flags and
 # a header that this machine lacks.
 adapt_to_foreign_compiler() {

@@ -19,8 +19,9 @@ install_packages() {
 		echo "That needs root. Ask for: apt-get install ${missing[*]}" >&2
 		return 1
 	fi
-	quietly "${sudo[@]}" apt-get update
-	quietly "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+	# apt-get fails while another runs, so scripts that run side by side take turns.
+	quietly flock /etc/apt "${sudo[@]}" apt-get update
+	quietly flock /etc/apt "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -y --no-install-recommends "${missing[@]}"
 }
 

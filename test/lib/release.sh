@@ -3,8 +3,6 @@
 # shellcheck source=scripts/lib/build.sh
 source "$ROOT/scripts/lib/build.sh"
 
-RELEASE=848a8c4
-
 if ! git -C "$ROOT" cat-file -e "$RELEASE^{commit}" 2>/dev/null; then
 	echo "ok 1 # SKIP version 1.0 is built from commit $RELEASE, which this copy lacks"
 	echo 1..1
@@ -18,7 +16,7 @@ build_release() {
 	mkdir -p "$BUILD" 2>/dev/null && [[ -O $BUILD ]] || BUILD=$(mktemp -d -p "$TEST_DIR")
 	if [[ ! -f $BUILD/benchlog.so ]]; then
 		git -C "$ROOT" archive "$RELEASE" | tar -x -C "$BUILD"
-		install_packages zlib1g-dev
+		install_packages "$RELEASE_NEEDS"
 		adapt_to_foreign_compiler
 		COPT=-w quietly make -s -C "$BUILD" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" "${MAKE_OPTIONS[@]}" benchlog.so
 	fi

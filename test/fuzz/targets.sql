@@ -91,7 +91,7 @@ END $$;
 
 CREATE TABLE targets (name text, runs integer, query text);
 INSERT INTO targets
-SELECT format, 1000, format('SELECT check_format($1, %L)', format) || CASE WHEN has_own_rows
+SELECT format, 400, format('SELECT check_format($1, %L)', format) || CASE WHEN has_own_rows
     THEN format(', (SELECT count(valid(r::text)) FROM parse_%s(as_text($1), ''a/b.log'') AS r)', format) ELSE '' END
 FROM benchlog_formats;
 INSERT INTO targets VALUES

@@ -4,7 +4,6 @@
 #include "input/clean.h"
 #include "input/input_limits.h"
 #include "input/lines.h"
-#include "input/secrets.h"
 
 LineReader *
 NewLineReader(void)
@@ -26,6 +25,7 @@ OpenLines(LineReader *reader, const LogSource *source, Problems *problems)
 	reader->block_size = 0;
 	reader->at_end = false;
 	reader->problems = problems;
+	reader->secret_table = (SecretTable){0};
 	OpenDecoder(reader->decoder, source, problems);
 }
 
@@ -107,7 +107,7 @@ NextBlock(LineReader *reader)
 	} while (len == 0);
 
 	text[len] = '\0';
-	block = WithoutSecrets(text, len, &reader->masked);
+	block = PieceWithoutSecrets(text, len, &reader->masked, &reader->secret_table);
 	reader->next = block.data;
 	reader->end = block.data + block.len;
 	reader->line_feed = FindInBlock(reader, '\n');

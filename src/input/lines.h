@@ -8,6 +8,7 @@
 #define BENCHLOG_LINES_H
 
 #include "input/decode.h"
+#include "input/secrets.h"
 
 typedef struct Line
 {
@@ -36,6 +37,7 @@ typedef struct LineReader
 	bool at_end;
 	const char *line_feed; /* the next of each, or the block's end; stale once behind next */
 	const char *carriage_return;
+	SecretTable secret_table;
 } LineReader;
 
 extern LineReader *NewLineReader(void);

@@ -3,6 +3,7 @@
 #define BENCHLOG_MASKER_H
 
 #include "lib/stringinfo.h"
+#include "nodes/pg_list.h"
 
 #include "input/slice.h"
 
@@ -16,6 +17,7 @@ typedef struct Masker
 	char *done;		 /* the end of the last secret */
 	StringInfo copy; /* if set, it has the text up to there, with three stars for each secret */
 	bool has_changed;
+	List *headings; /* names that may head a column of secrets, in order */
 } Masker;
 
 /* A word that calls for a closer look, and what its finder needs to know about it. */

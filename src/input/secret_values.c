@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "input/secret_names.h"
+#include "input/secret_columns.h"
 
 #define MAX_NAME 80
 #define MAX_UNIT 6
@@ -288,6 +288,39 @@ IsPlainWord(Slice text)
 	return text.len <= MAX_PLAIN_WORD;
 }
 
+bool
+IsFigure(Slice text)
+{
+	return FigureOf(text) != NOT_A_FIGURE;
+}
+
+/* A column may hold measurements after all, such as "12.5 ± 0.3", with "OOM" or "-" among them. */
+bool
+IsSecretCell(Slice value, NameKind kind, Certainty certainty)
+{
+	const char *word = value.data;
+	bool has_text = false;
+
+	value.len = Min(value.len, JUDGED_SIZE);
+	for (int i = 0; i < value.len; i++)
+	{
+		has_text |= IsAlphanumeric(value.data[i]);
+		if (value.data[i] != ' ')
+			continue;
+		if (IsFigure(SliceBetween(word, value.data + i)))
+			return false;
+		word = value.data + i + 1;
+	}
+	if (!has_text || (word > value.data && IsFigure(SliceBetween(word, SliceEnd(value)))))
+		return false;
+
+	if (certainty == SECRET_UNLESS_FIGURE && (IsPlainWord(value) || word > value.data))
+		certainty = SECRET_IF_RANDOM;
+	if (kind == NAMES_TOKEN)
+		certainty = Min(certainty, SECRET_UNLESS_FIGURE);
+	return IsSecret(value, certainty);
+}
+
 static bool
 IsPin(const Assignment *assignment, Slice value, Certainty certainty)
 {
@@ -443,7 +476,10 @@ MaskNamedValue(Masker *masker, char *at, const Clue *clue)
 	assignment.at_most = SURELY_SECRET;
 	assignment.link = ReadLink(masker, &assignment, &p);
 	if (assignment.link == NO_LINK)
+	{
+		NoteHeading(masker, &assignment.name);
 		return;
+	}
 	assignment.value = SkipBlanks(masker, p);
 
 	certainty = JudgeSecretName(masker, &assignment.name);

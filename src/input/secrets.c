@@ -6,8 +6,7 @@
 #include "port/pg_bitutils.h"
 
 #include "input/clean.h"
-#include "input/masker.h"
-#include "input/secrets.h"
+#include "input/secret_columns.h"
 #include "input/word_search.h"
 
 #define MASK "***"
@@ -67,7 +66,7 @@ typedef struct Layout
 	int place;
 } Layout;
 
-static const Layout wide_layouts[] = {{2, 0}, {2, 1}, {4, 0}, {4, 3}};
+static const Layout wide_layouts[TEXT_LAYOUTS - 1] = {{2, 0}, {2, 1}, {4, 0}, {4, 3}};
 
 /* Secrets must come in order. */
 void
@@ -124,44 +123,57 @@ FollowClues(Masker *masker)
  * this goes on until nothing changes: a stored log must read as the original does.
  */
 static bool
-MaskCleanText(char *text, int len)
+MaskCleanText(char *text, int len, SecretTable *table)
 {
+	const SecretTable at_start = *table;
+	bool has_changed = false;
 	Masker masker;
 
 	do
 	{
 		masker = (Masker){.start = text, .end = text + len, .done = text};
+		*table = at_start;
 		FollowClues(&masker);
+		MaskColumns(&masker, table);
+		list_free_deep(masker.headings);
+		has_changed |= masker.has_changed;
 	} while (masker.has_changed);
-	return masker.done > text;
+	return has_changed || masker.done > text;
+}
+
+Slice
+PieceWithoutSecrets(char *text, int len, StringInfo copy, SecretTable *table)
+{
+	Masker masker = {.start = text, .end = text + len, .done = text, .copy = copy};
+
+	if (!MaskCleanText(text, len, table))
+		return (Slice){text, len};
+
+	resetStringInfo(copy);
+	FollowClues(&masker);
+	list_free_deep(masker.headings);
+	appendBinaryStringInfo(copy, masker.done, (int) (masker.end - masker.done));
+	return (Slice){copy->data, copy->len};
 }
 
 Slice
 WithoutSecrets(char *text, int len, StringInfo copy)
 {
-	Masker masker = {.start = text, .end = text + len, .done = text, .copy = copy};
-
-	if (!MaskCleanText(text, len))
-		return (Slice){text, len};
-
-	resetStringInfo(copy);
-	FollowClues(&masker);
-	appendBinaryStringInfo(copy, masker.done, (int) (masker.end - masker.done));
-	return (Slice){copy->data, copy->len};
+	return PieceWithoutSecrets(text, len, copy, &(SecretTable){0});
 }
 
 /* Colour may stand between a name and its value, so the search is in what a format would see. */
 static bool
-MaskNarrowText(char *text, int len)
+MaskNarrowText(char *text, int len, SecretTable *table)
 {
 	char *clean;
 	bool found;
 
 	if (!NeedsCleaning(text, len))
-		return MaskCleanText(text, len);
+		return MaskCleanText(text, len, table);
 
 	clean = memcpy(palloc(len), text, len);
-	found = MaskCleanText(clean, CleanText(clean, len));
+	found = MaskCleanText(clean, CleanText(clean, len), table);
 	if (found)
 		CopyBackCleanText(text, len, clean);
 	pfree(clean);
@@ -180,14 +192,14 @@ Narrowed(const char *character, Layout layout)
 
 /* Read in the wrong layout, text has no ASCII and so no secrets. */
 static void
-MaskWideText(char *bytes, int len, Layout layout)
+MaskWideText(char *bytes, int len, Layout layout, SecretTable *table)
 {
 	int count = len / layout.width;
 	char *narrow = palloc(count);
 
 	for (int i = 0; i < count; i++)
 		narrow[i] = Narrowed(bytes + (Size) i * layout.width, layout);
-	if (MaskNarrowText(narrow, count))
+	if (MaskNarrowText(narrow, count, table))
 	{
 		for (int i = 0; i < count; i++, bytes += layout.width)
 		{
@@ -202,11 +214,17 @@ MaskWideText(char *bytes, int len, Layout layout)
 
 /* Only a log's first bytes would tell its encoding, so text with a NUL is tried in each. */
 void
-MaskSecrets(char *bytes, int len)
+MaskSecretsInPiece(char *bytes, int len, SecretTable tables[TEXT_LAYOUTS])
 {
-	MaskNarrowText(bytes, len);
+	MaskNarrowText(bytes, len, &tables[0]);
 	if (memchr(bytes, '\0', len) == NULL)
 		return;
 	for (size_t i = 0; i < lengthof(wide_layouts); i++)
-		MaskWideText(bytes, len, wide_layouts[i]);
+		MaskWideText(bytes, len, wide_layouts[i], &tables[i + 1]);
+}
+
+void
+MaskSecrets(char *bytes, int len)
+{
+	MaskSecretsInPiece(bytes, len, (SecretTable[TEXT_LAYOUTS]){0});
 }

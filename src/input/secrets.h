@@ -11,10 +11,36 @@
 
 #include "input/slice.h"
 
+#define MAX_SECRET_COLUMNS 32
+#define MAX_KEPT_LINE 500
+#define TEXT_LAYOUTS 5 /* narrow text, and both byte orders of UTF-16 and UTF-32 */
+
+typedef struct SecretColumn
+{
+	int place;
+	uint8 kind;		 /* a NameKind */
+	uint8 certainty; /* a Certainty */
+	uint32 heading_hash;
+} SecretColumn;
+
+/* What one piece of a log leaves for the next: the table that it ends in. Starts as {0}. */
+typedef struct SecretTable
+{
+	int column_count; /* 0 outside a table that has a secret's name in its header */
+	SecretColumn columns[MAX_SECRET_COLUMNS];
+	const char *separator;
+	int width;
+	int stray_lines;
+	int last_line_len;
+	char last_line[MAX_KEPT_LINE + 1];
+} SecretTable;
+
 /* In place, on undecoded bytes that hold whole lines. Doing it again changes nothing. */
 extern void MaskSecrets(char *bytes, int len);
+extern void MaskSecretsInPiece(char *bytes, int len, SecretTable tables[TEXT_LAYOUTS]);
 
 /* For clean lines, which it may change. The result is the text itself, or else is in the copy. */
 extern Slice WithoutSecrets(char *text, int len, StringInfo copy);
+extern Slice PieceWithoutSecrets(char *text, int len, StringInfo copy, SecretTable *table);
 
 #endif

@@ -102,7 +102,7 @@ RoleInGroup(KeyGroup group, Role role)
 	return role;
 }
 
-/* The input layer masks a secret by the name beside it, and a header is lines away. */
+/* Such a column is masked or may hold secrets, so it is no parameter. */
 static bool
 NamesSecret(const TableColumn *column)
 {

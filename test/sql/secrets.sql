@@ -84,3 +84,25 @@ CREATE SERVER logs FOREIGN DATA WRAPPER benchlog_fdw;
 IMPORT FOREIGN SCHEMA benchlog LIMIT TO (measurements) FROM SERVER logs INTO public OPTIONS (path :'dir');
 SELECT is(shown($$SELECT params ->> 'hf_token' FROM measurements WHERE unit = 'images/s'$$), '*** / ***',
           'a foreign table''s rows are masked, in any encoding');
+
+-- Columns of tables. What stands between « and » is the secret.
+SELECT is(masked(translate(marked, '«»', '')),
+          replace(replace(regexp_replace(marked, '[^«»\n](?=[^«»\n]*»)', '*', 'g'), '«', ''), '»', ''), name)
+FROM (VALUES
+    (E'model,api_key,time_s\na,«hunter2»,2.5\nb,«12345»,2.6\nc,None,2.7', 'a CSV column that is named like a secret is masked'),
+    (E'"HF_TOKEN";"t";"password"\n"«a;b»";1;«correct horse»', 'several columns are masked, within their quotes'),
+    (E't\tAPI Key\n1\t«x9y8z7»', 'a TSV column is masked under a name of two words'),
+    (E'| t | db_password |\n| --- | --- |\n| 1 | «abc» |', 'a Markdown column is masked, and the rule stays'),
+    (E'model  client_secret  time\na      «abcd»           1.5', 'an aligned column is masked'),
+    (E't,secret\n1,«a»\n# resumed\n2,«b»\nt,secret\n3,«c»', 'a comment or a repeated header does not end the table'),
+    (E't,secret\n1,«a»\nsecond part\nt,model\n2,b', 'the next table is not masked'),
+    (E'n,decode_token,ms/token,max_tokens,eos_token\n1,12.5 ± 0.3,4 ms,128,end\n2,OOM,-,256,stop', 'columns of figures stay'),
+    (E'name,time,memory\npassword,OOM,OOM\nsort,1,2', 'a row that has no figures is no header'),
+    (E'[\n  "api_key",\n  "batch_size",\n  "steps"\n]', 'a JSON list of names is no table')
+) AS cases (marked, name);
+
+SELECT E'size,api_key,time_s\n' || string_agg(format(E'%s,hunter%s,2.5\n', i, i), '') AS long FROM generate_series(1, 9000) AS i \gset
+SELECT unalike(masked(:'long'), '%hunter%', 'a column is masked to the end of a long table');
+SELECT count(*) AS unused FROM benchlog_ingest(write_file(:'dir' || '/keys.csv', :'long'), format => 'table') \gset
+SELECT is(shown($$SELECT count(*), count(*) FILTER (WHERE l.content LIKE '%hunter%') FROM benchlog_source AS s, benchlog_lines(s.source_id) AS l$$),
+          '9001|0', 'the stored log has no cell of that column');

@@ -28,22 +28,27 @@ ReadPrefixClock(PrefixClock *clock, Slice line)
 {
 	static Regex *regex;
 	Groups groups;
-	Slice text, zone;
+	char text[sizeof(clock->text)] = {0};
+	Slice seconds, zone;
 
 	line.len = Min(line.len, PREFIXES_LENGTH);
-	if (!memchr(line.data, ':', line.len) || !MatchConstant(&regex, DATED_PREFIX, line, &groups))
+	if (!memchr(line.data, ':', line.len) || !MatchConstant(&regex, DATED_PREFIX, line, &groups) ||
+		GroupText(&groups, 1).data == NULL)
 	{
 		clock->time = 0;
 		return;
 	}
 
-	/* Many lines share a second. */
-	text = GroupText(&groups, 1);
-	if (text.data == NULL || (clock->time != 0 && memcmp(clock->text, text.data, text.len) == 0))
-		return;
-	memcpy(clock->text, text.data, text.len);
+	seconds = GroupText(&groups, 1);
 	zone = GroupText(&groups, 2);
-	if (!ParseTime(SliceOf(psprintf("%s%.*s", clock->text, zone.len, zone.data ? zone.data : "")),
-				   &clock->time))
+	memcpy(text, seconds.data, seconds.len);
+	if (zone.len > 0)
+		memcpy(text + seconds.len, zone.data, zone.len);
+
+	/* Many lines share a second. */
+	if (clock->time != 0 && memcmp(clock->text, text, sizeof(text)) == 0)
+		return;
+	memcpy(clock->text, text, sizeof(text));
+	if (!ParseTime(SliceOf(text), &clock->time))
 		clock->time = 0;
 }

@@ -35,13 +35,13 @@
  */
 #define LINE_START "\\A(?:\\h++|" ANY_PREFIX ")*+"
 
-#define TIME_TO_THE_SECOND "2026-01-02T03:04:05"
+#define TIME_WITH_ZONE "2026-01-02T03:04:05+06:00"
 
 /* The time that stands before a line, to the second. */
 typedef struct PrefixClock
 {
 	TimestampTz time; /* 0 if the line has none */
-	char text[sizeof(TIME_TO_THE_SECOND)];
+	char text[sizeof(TIME_WITH_ZONE)];
 } PrefixClock;
 
 extern Slice WithoutPrefixes(Slice line);

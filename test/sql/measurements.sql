@@ -76,3 +76,9 @@ SELECT is(array_agg(number) FILTER (WHERE float8send(images_per_second) IS DISTI
           NULL, 'numbers are read as float8 reads them, bit for bit')
 FROM numbers LEFT JOIN parse_gpu_perf(
     (SELECT string_agg(format(E'Iteration %s, %s images/s in 1s.\n', iteration, number), '') FROM numbers)) USING (iteration);
+
+CREATE TABLE zoned AS SELECT lines('2026-01-01T12:00:00+09:00 BenchmarkEast-2 10 5 ns/op', '2026-01-01T12:00:00+09:00 PASS',
+    '2026-01-01T12:00:00-08:00 goos: linux', '2026-01-01T12:00:00-08:00 BenchmarkWest-2 10 6 ns/op') AS log;
+INSERT INTO benchlog_inbox (source_file, content) SELECT 'zones.log', convert_to(log, 'UTF8') FROM zoned;
+SELECT is(shown($$SELECT benchmark, time AT TIME ZONE 'UTC' FROM benchlog_results ORDER BY 1$$),
+          'BenchmarkEast|2026-01-01T03:00:00 / BenchmarkWest|2026-01-01T20:00:00', 'timestamps that differ only in their zone are different times');

@@ -40,6 +40,7 @@ enum
 typedef struct State
 {
 	int configuration_lines;
+	int prefix_labels; /* how many, such as "node1: ", stand before each line of the header */
 } State;
 
 typedef struct ParsedName
@@ -169,27 +170,61 @@ ReadVerdict(Parser *parser, const Match *match)
 	parser->scope = FIRST_SCOPE;
 }
 
+/* Moves past the next colon and blank. */
+static bool
+SkipLabel(Slice *text)
+{
+	const char *colon = memmem(text->data, text->len, ": ", 2);
+
+	if (colon)
+		*text = SliceBetween(colon + 2, SliceEnd(*text));
+	return colon != NULL;
+}
+
 static void
 StartConfiguration(Parser *parser, const Match *match)
 {
+	State *state = parser->state;
+	Slice prefix = SliceBetween(match->line.data, Captured(match, 0).data);
+
+	for (state->prefix_labels = 0; SkipLabel(&prefix);)
+		state->prefix_labels++;
 	if (parser->scope != IN_CONFIGURATION)
 		StartRun(parser);
 	parser->scope = IN_CONFIGURATION;
+}
+
+#define KEY "(?!warning|error|panic|fatal|debug|info)([a-z][a-z\\d_-]{0,50}+): "
+
+/* "key1: " looks like a host's prefix, but is none if the header's lines have no such label. */
+static bool
+FindKey(const State *state, Slice line, Groups *key)
+{
+	static Regex *among_prefixes, *after_prefixes;
+	Slice text = WithoutPrefixes(line);
+	Slice prefix = SliceBetween(line.data, text.data);
+
+	for (int i = 0; i < state->prefix_labels; i++)
+		SkipLabel(&prefix);
+	return MatchConstant(&among_prefixes, WORD_START KEY, prefix, key) ||
+		   MatchConstant(&after_prefixes, "\\A" KEY, text, key);
 }
 
 static void
 ReadConfiguration(Parser *parser, const Match *match)
 {
 	State *state = parser->state;
+	Groups key;
 
-	if (state->configuration_lines++ < MAX_CONFIGURATION_LINES)
-		SetMember(parser, GO_CONFIGURATION, Captured(match, 1), AfterMatch(match));
-	else
+	if (!FindKey(state, match->line, &key))
+		return;
+	if (state->configuration_lines++ == MAX_CONFIGURATION_LINES)
 	{
 		SetNull(parser, GO_CONFIGURATION);
-		state->configuration_lines = 0;
-		ReadConfiguration(parser, match);
+		state->configuration_lines = 1;
 	}
+	SetMember(parser, GO_CONFIGURATION, GroupText(&key, 1),
+			  SliceBetween(SliceEnd(GroupText(&key, 0)), SliceEnd(match->line)));
 }
 
 /* The name is captured by looking ahead, which leaves the keyword outside every group. */
@@ -217,8 +252,7 @@ static const Rule rules[] = {
 	 .hook = StartConfiguration},
 	{LINE_START "commit: (?<commit>[0-9a-f]{7,64}+)\\h*$", .action = RULE_SET},
 	{LINE_START "cpu: (?<cpu>.+)", .within = IN_CONFIGURATION},
-	{LINE_START "(?!warning|error|panic|fatal|debug|info)([a-z][a-z\\d_-]{0,50}+): ",
-	 .within = IN_CONFIGURATION, .hook = ReadConfiguration},
+	{WORD_START KEY, .within = IN_CONFIGURATION, .hook = ReadConfiguration},
 };
 
 /* Does what the first rule that fits would do, had the text been a line of the log. */

@@ -67,3 +67,10 @@ SELECT is(tap.shown(
     '{"pkg": "example.com/demo/a", "goos": "linux", "goarch": "arm64", "gomaxprocs": 4}|{"testbed": "Demo CPU"}|'
     '2026-03-04T04:06:01.123456',
     'events give the series that plain text does, and a time');
+
+SELECT is(tap.shown($$SELECT context - 'hosts' FROM benchlog_parse($1)$$,
+                    regexp_replace(tap.lines('goos: linux', 'key1: x', 'sse4: level: high', 'note: a1: b', 'BenchmarkA-2 10 5 ns/op'),
+                                   '^(?=.)', prefix, 'gn')),
+          '{"key1": "x", "note": "a1: b", "sse4": "level: high"}',
+          format('a configuration key may end in a digit, behind the prefix "%s"', prefix))
+FROM unnest(ARRAY['', 'node1: ', '3: ', '2026-01-02T03:04:05Z ', '[rank0]: node7: ']) AS prefix;

@@ -211,7 +211,10 @@ ReadResult(Parser *parser, const Json *result)
 	if (!JsonMember(result, "model_id") || !JsonMember(result, "request_throughput"))
 		return false;
 	if (WasReadElsewhere(parser, result))
+	{
+		parser->log->repeats_others = true;
 		return true;
+	}
 
 	StartRun(parser);
 	BeginResult(

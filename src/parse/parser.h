@@ -31,6 +31,7 @@ typedef struct Log
 	Problems problems;
 	MemoryContext memory;
 	bool is_detected;	   /* the user named no format */
+	bool repeats_others;   /* it has results that an earlier log of this scan gave */
 	struct Tracer *tracer; /* or NULL */
 
 	/* If the log was detected: whether a line has the signature of another of its formats. */

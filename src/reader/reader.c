@@ -135,6 +135,7 @@ OpenLog(LogReader *reader, const LogSource *source)
 	reader->has_rows = false;
 	reader->recognised = NULL;
 	reader->has_documents = false;
+	reader->log.repeats_others = false;
 
 	Rewind(reader);
 	if (reader->detector)
@@ -322,7 +323,7 @@ CloseLog(LogReader *reader)
 		hidden_json = FindHiddenJson(reader);
 	}
 	CloseLines(reader->log.lines);
-	if (!reader->has_rows)
+	if (!reader->has_rows && !reader->log.repeats_others)
 		ExplainLackOfRows(reader, hidden_json);
 	problems = ListProblems(&reader->log.problems);
 	if (hidden_json && reader->has_rows)

@@ -85,3 +85,11 @@ SELECT is(shown($$SELECT params - 'num_prompts' - 'approx_input_len' - 'approx_o
           'a sweep gives each run once, with the swept settings as parameters');
 SELECT is(count(*), 4::bigint, 'its summaries alone give the same runs')
 FROM benchlog_read(:'dir' || '/sweep/*/summary.json') WHERE scored;
+
+CREATE SERVER logs FOREIGN DATA WRAPPER benchlog_fdw;
+\set sweep :dir '/sweep'
+IMPORT FOREIGN SCHEMA benchlog LIMIT TO (files) FROM SERVER logs INTO public OPTIONS (path :'sweep');
+SELECT is(shown('SELECT count(*), count(problems) FROM files'), '6|0', 'a summary that only repeats its runs is no problem');
+SELECT count(*) AS unused FROM benchlog_ingest(:'sweep') \gset
+SELECT is(shown($$SELECT count(*), (SELECT count(*) FROM benchlog_problems) FROM benchlog_results WHERE metric = 'output_throughput'$$),
+          '4|0', 'the store keeps each run of a sweep once, and sees no problem in its summary');

@@ -1,7 +1,7 @@
 /*
  * A format that is defined as data: by a row of benchlog_user_format, or by a file in formats/.
  * format.c builds it, hooks.c acts on its matches, and actions.c carries out its statements.
- * docs/own_formats.md and docs/definitions.md say how it behaves.
+ * docs/patterns.md and docs/definitions.md say how it behaves.
  */
 #ifndef BENCHLOG_USER_FORMAT_H
 #define BENCHLOG_USER_FORMAT_H

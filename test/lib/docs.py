@@ -1,19 +1,27 @@
 """Prints TAP for the examples and links of README.md and docs/.
 
-A page's SQL blocks run in order, in a copy of the current database, with the two folders given in place of
-/var/log/bench and /tmp/history. No query may come back empty, and a plain block after one is what it prints.
+A page's sql and console blocks run in order, in a copy of the current database, with the two folders given in place
+of /var/log/bench and /tmp/history. A page that runs examples/make-history itself starts with an empty store instead,
+and the README with the role and database that its own commands create.
+
+No query may come back empty, and a plain block after one is what it prints. In a console block, the lines after each
+"$ " command are all that it prints, and "..." stands for any text.
 """
 
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 LOGS, HISTORY = sys.argv[1:]
-PAGES = [Path("README.md"), Path("CONTRIBUTING.md"), *sorted(Path("docs").glob("*.md"))]
-TESTED_ELSEWHERE = {"many_hosts.md"}
-EXAMPLE = re.compile(r"^```sql\n(.*?)^```\n(?:\n```\n(.*?)^```\n)?", re.M | re.S)
+README, INDEX = Path("README.md"), Path("docs/README.md")
+MANUAL = sorted(Path("docs").glob("*.md"))
+TESTED_ELSEWHERE = {"many_hosts.md", "many_servers.md"}
+EXAMPLE = re.compile(r"^```(sql|console)\n(.*?)^```\n(?:\n```\n(.*?)^```\n)?", re.M | re.S)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.M)
+PSQL = ["psql", "-Xq", "-v", "ON_ERROR_STOP=1"]
 results = []
 
 
@@ -28,41 +36,85 @@ def words(text):
     return " ".join(text.split())
 
 
+class Reader:
+    """Someone who follows one page, in a folder that has the examples."""
+
+    def __init__(self, page):
+        text = page.read_text()
+        makes_history = "$ examples/make-history" in text
+        self.folder = Path(tempfile.mkdtemp(dir=os.environ["TEST_DIR"]))
+        self.folder.chmod(0o755)
+        (self.folder / "examples").symlink_to(Path("examples").resolve())
+        self.history = str(self.folder / "history") if makes_history else HISTORY
+        if page == README:
+            subprocess.run(PSQL, input=re.search(r"(?s)<<'END'\n(.*?)\nEND\n", text)[1], text=True, check=True,
+                           stdout=subprocess.DEVNULL)
+            self.login = dict(re.findall(r"(PG\w+)=(\w+)", re.search(r"(?m)^export .*", text)[0]), PGUSER="root")
+        else:
+            template = "benchlog" if makes_history else os.environ["PGDATABASE"]
+            subprocess.run(["createdb", "--template", template, "page"], check=True)
+            self.login = {"PGDATABASE": "page"}
+
+    def run(self, program, script):
+        run = subprocess.run(program, input=script.replace("/var/log/bench", LOGS).replace("/tmp/history", self.history),
+                             cwd=self.folder, env=os.environ | self.login, text=True,
+                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        return run.returncode, run.stdout.replace(LOGS, "/var/log/bench").replace(self.history, "/tmp/history")
+
+    def leave(self):
+        subprocess.run(["dropdb", self.login["PGDATABASE"]], check=True)
+
+
+def check_sql(reader, sql, wanted, description):
+    status, got = reader.run(PSQL, sql)
+    printed = [wanted, *re.findall(r"^-- (\{.*)", sql, re.M)]
+    check(status == 0 and "(0 rows)" not in got and all(words(part) in words(got) for part in printed),
+          description, sql + got[:2000])
+
+
+def check_console(reader, session, description):
+    for command, wanted in COMMAND.findall(session):
+        _, got = reader.run(["bash"], command)
+        pattern = ".*".join(re.escape(words(part)) for part in wanted.split("..."))
+        check(re.fullmatch(pattern, words(got)), description, f"$ {command}\n{got[:2000]}")
+
+
 def check_examples(page):
     examples = EXAMPLE.findall(page.read_text())
     if not examples or page.name in TESTED_ELSEWHERE:
         return
-    subprocess.run(["createdb", "--template", os.environ["PGDATABASE"], "page"], check=True)
-    for number, (sql, wanted) in enumerate(examples, 1):
-        run = subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "page"], cwd=os.environ["TEST_DIR"],
-                             input=sql.replace("/var/log/bench", LOGS).replace("/tmp/history", HISTORY),
-                             text=True,
-                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        got = run.stdout.replace(LOGS, "/var/log/bench")
-        printed = [wanted, *re.findall(r"^-- (\{.*)", sql, re.M)]
-        check(run.returncode == 0 and "(0 rows)" not in got and all(words(p) in words(got) for p in printed),
-              f"{page}, example {number}", sql + got[:2000])
-    subprocess.run(["dropdb", "page"], check=True)
+    reader = Reader(page)
+    for number, (language, example, wanted) in enumerate(examples, 1):
+        description = f"{page}, example {number} runs and prints what is shown"
+        if language == "sql":
+            check_sql(reader, example, wanted, description)
+        else:
+            check_console(reader, example, description)
+    reader.leave()
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text())
 
 
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def check_links(page):
     broken = []
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
         target = page.parent / name if name else page
         if not target.exists() or anchor and anchor not in anchors(target):
             broken.append(f"{name}#{anchor}")
-    check(not broken, f"{page}, links", " ".join(broken))
+    check(not broken, f"{page} has no broken link", " ".join(broken))
 
 
-for page in PAGES:
+for page in [README, *MANUAL]:
     check_examples(page)
+for page in [*sorted(Path().glob("*.md")), Path("examples/README.md"), *MANUAL]:
     check_links(page)
-unlisted = [str(page) for page in PAGES[1:] if f"({page})" not in PAGES[0].read_text()]
-check(not unlisted, "the README links to every page", " ".join(unlisted))
+unlisted = [page.name for page in MANUAL if page != INDEX and f"({page.name})" not in INDEX.read_text()]
+check(not unlisted, f"{INDEX} links to every page", " ".join(unlisted))
 print(f"1..{len(results)}")

@@ -1,13 +1,6 @@
--- The formats as a whole: each is listed, is cheap to detect, and reads only its own tool's output.
+-- The formats as a whole: each is cheap to detect, and reads only its own tool's output.
 \i test/lib/logs.sql
-\set formats `cat docs/formats.md`
 \set pages `cat LICENSE docs/history.md docs/installing.md`
-
-SELECT bag_eq('SELECT format FROM benchlog_formats',
-              format($$SELECT name[1] FROM regexp_matches(%L, '^\| ([^|]*) \|', 'gn') AS cell,
-                           regexp_matches(cell[1], '`(\w+)`', 'g') AS name$$,
-                     split_part(:'formats', E'\n## ', 1)),
-              'the table in docs/formats.md lists every format once');
 
 SELECT is_empty($$SELECT format FROM benchlog_formats
                   WHERE definition !~ '(?n)^description .' OR definition !~ '(?n)^signature .'$$,

@@ -176,10 +176,7 @@ COMMENT ON FUNCTION benchlog_annotations IS 'the changes of some series, as Graf
 
 -- Functions cannot be called through postgres_fdw, but these views of them can be read, a suite at a time.
 CREATE VIEW benchlog_fleets AS
-SELECT suite FROM (SELECT DISTINCT suite FROM benchlog_run) AS suites
-WHERE EXISTS (
-    SELECT FROM benchlog_run AS run JOIN benchlog_part USING (run_id)
-    WHERE run.suite = suites.suite AND NOT excluded AND context ? 'hosts');
+SELECT DISTINCT suite FROM benchlog_run JOIN benchlog_part USING (run_id) WHERE NOT excluded AND context ? 'hosts';
 COMMENT ON VIEW benchlog_fleets IS 'the suites whose logs name hosts';
 
 CREATE VIEW benchlog_fleet_outliers AS

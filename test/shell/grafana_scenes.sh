@@ -2,8 +2,6 @@
 # Opens the dashboards with Grafana's front-end libraries in Chromium. The checks are in test/grafana/scenes/visits.js.
 # shellcheck source=test/lib/tap.sh
 source "$ROOT/test/lib/tap.sh"
-# shellcheck source=test/grafana/once.sh
-source "$ROOT/test/grafana/once.sh"
 
 install_packages chromium python3
 install_npm

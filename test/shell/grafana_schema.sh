@@ -2,8 +2,6 @@
 # Checks the dashboards against the types that Grafana publishes.
 # shellcheck source=test/lib/tap.sh
 source "$ROOT/test/lib/tap.sh"
-# shellcheck source=test/grafana/once.sh
-source "$ROOT/test/grafana/once.sh"
 install_npm
 
 cd test/grafana

@@ -50,7 +50,12 @@ static const Column columns[] = {
 
 typedef struct State
 {
-	int64 next_iteration; /* the lowest that continues the run */
+	int64 next_iteration;	  /* the lowest that continues the run */
+	StringInfoData arguments; /* of the last Namespace line */
+
+	/* The run that a Namespace line has just ended, in case that line is another program's. */
+	StringInfoData interrupted_arguments;
+	int64 interrupted_before; /* its next iteration, or 0 */
 } State;
 
 typedef struct Arguments
@@ -61,9 +66,23 @@ typedef struct Arguments
 } Arguments;
 
 static void
+StartLog(Parser *parser)
+{
+	State *state = parser->state;
+	MemoryContext caller = MemoryContextSwitchTo(parser->log_memory);
+
+	initStringInfo(&state->arguments);
+	initStringInfo(&state->interrupted_arguments);
+	MemoryContextSwitchTo(caller);
+}
+
+static void
 ClearArguments(Parser *parser, const Match *match)
 {
-	((State *) parser->state)->next_iteration = 0;
+	State *state = parser->state;
+
+	state->next_iteration = state->interrupted_before = 0;
+	resetStringInfo(&state->arguments);
 	for (int column = GPU_MODEL; column < GPU_ITERATION; column++)
 		SetNull(parser, column);
 }
@@ -112,11 +131,11 @@ ParseArguments(Parser *parser, Slice text, Arguments *arguments)
 	memcpy(arguments->nulls, &parser->nulls[GPU_MODEL], sizeof(arguments->nulls));
 }
 
-/* A line that cannot be read still ends the earlier run, whose arguments must not carry over. */
-static void
-ReadArguments(Parser *parser, const Match *match)
+/* Returns whether they could be read. */
+static bool
+SetArguments(Parser *parser, Slice text)
 {
-	Slice text = SliceBetween(SliceEnd(GroupText(&match->groups, 0)), SliceEnd(match->line));
+	State *state = parser->state;
 	bool found;
 	Arguments *arguments = Recall(parser->memo, columns, text, sizeof(Arguments), &found);
 
@@ -124,11 +143,56 @@ ReadArguments(Parser *parser, const Match *match)
 		ParseArguments(parser, text, arguments);
 	for (int i = 0; i < ARGUMENT_COUNT; i++)
 		SetColumn(parser, GPU_MODEL + i, arguments->values[i], arguments->nulls[i]);
-	((State *) parser->state)->next_iteration = 0;
+	resetStringInfo(&state->arguments);
+	appendBinaryStringInfo(&state->arguments, text.data, text.len);
+	return !arguments->malformed;
+}
+
+/* A line that cannot be read still ends the earlier run, whose arguments must not carry over. */
+static void
+ReadArguments(Parser *parser, const Match *match)
+{
+	State *state = parser->state;
+	Slice text = SliceBetween(SliceEnd(GroupText(&match->groups, 0)), SliceEnd(match->line));
+
+	if (state->next_iteration > 0)
+	{
+		StringInfoData spare = state->interrupted_arguments;
+
+		state->interrupted_arguments = state->arguments;
+		state->arguments = spare;
+		state->interrupted_before = state->next_iteration;
+		state->next_iteration = 0;
+	}
+	if (!SetArguments(parser, text))
+		NoteMalformed(parser);
 	parser->scope = IsSet(parser, GPU_MODEL) ? BEFORE_ITERATIONS : FIRST_SCOPE;
 	YieldToOtherTool(parser, match->line);
-	if (arguments->malformed)
-		NoteMalformed(parser);
+}
+
+/*
+ * The count of iterations has gone on across a Namespace line. One program always prints the same
+ * names, so a line that lacks some of the run's was another program's, and the run goes on.
+ */
+static pg_noinline void
+ResumeAfterForeignArguments(Parser *parser)
+{
+	State *state = parser->state;
+	Slice earlier_text = {state->interrupted_arguments.data, state->interrupted_arguments.len};
+	const Json *earlier = ParsePythonArguments(earlier_text);
+	const Json *later = ParsePythonArguments((Slice){state->arguments.data, state->arguments.len});
+
+	if (earlier == NULL || later == NULL)
+		return;
+	foreach_json(argument, earlier)
+	{
+		if (JsonMemberNamed(later, argument->key) == NULL)
+		{
+			SetArguments(parser, earlier_text);
+			parser->run_is_new = false;
+			return;
+		}
+	}
 }
 
 /* The line has no lead-in, so it counts only if it says nothing before the version. */
@@ -149,6 +213,10 @@ FinishIteration(Parser *parser)
 
 	if (IntegerAt(parser, GPU_ITERATION) < state->next_iteration)
 		StartRun(parser);
+	else if (state->interrupted_before > 0 &&
+			 IntegerAt(parser, GPU_ITERATION) == state->interrupted_before)
+		ResumeAfterForeignArguments(parser);
+	state->interrupted_before = 0;
 	state->next_iteration = IntegerAt(parser, GPU_ITERATION) + 1;
 	return true;
 }
@@ -183,6 +251,7 @@ Format gpu_perf_format = {
 	RULES(rules),
 	.has_own_rows = true,
 	.state_size = sizeof(State),
+	.start_log = StartLog,
 	.finish_record = FinishIteration,
 	.busy_scopes = BEFORE_ITERATIONS,
 	.shares_headings = true,

@@ -52,11 +52,29 @@ FROM (VALUES
      '1|m|0|10 / 2|null|0|10', 'a title clears the arguments'),
     (lines($$Namespace(model='m')$$, :iteration, $$Namespace(model='n$$, :iteration),
      '1|m|0|10 / 2|null|0|10', 'so does a broken Namespace line'),
+    (lines($$Namespace(model='m', train=False)$$, :iteration, $$Namespace(port=80)$$, $$Namespace(model='llm')$$,
+           'Iteration 1, 20.00 images/s in 0.500s.', 'Iteration 2, 30.00 images/s in 0.333s.'),
+     '1|m|0|10 / 1|m|1|20 / 1|m|2|30', 'other programs'' Namespace lines between iterations change nothing'),
+    (lines($$Namespace(model='m')$$, :iteration, $$Namespace(model='n')$$, 'Iteration 1, 20.00 images/s in 0.500s.'),
+     '1|m|0|10 / 2|n|1|20', 'new values of the same arguments start a run even if the count goes on'),
+    (lines($$Namespace(model='m')$$, :iteration, $$Namespace(port=80)$$, '>>> B', 'Iteration 1, 20.00 images/s in 0.500s.'),
+     '1|m|0|10 / 2|null|1|20', 'a title starts a run even if the count goes on'),
     (lines(:iteration, :iteration), '1|null|0|10 / 2|null|0|10', 'a count that starts again is a new run'),
     ('Iteration 0, inf images/s in 0.000s.', '1|null|0|Infinity', 'an infinite rate'),
     ('Iteration 3, 6170.21 images/s ', '', 'a line that is cut off'),
     ('Iteration 99999999999, 1.00 images/s in 1.000s.', '', 'a count that does not fit')
 ) AS t (log, expected, name);
+
+SELECT is(shown($$SELECT run_in_file, benchmark, params, step, status FROM benchlog_parse($1) WHERE metric = 'seconds' OR status <> 'ok'$$,
+                lines($$Namespace(model='m', train=False)$$, :iteration, $$Namespace(model='llm')$$,
+                      'Iteration 1, 20.00 images/s in 0.500s.')),
+          '1|m|{"model": "m", "train": false}|0|ok / 1|m|{"model": "m", "train": false}|1|ok',
+          'another program''s Namespace line does not move later iterations to another series');
+
+SELECT is(count(*) FILTER (WHERE model = 'm' || run_in_file), 40000::bigint, 'a long log keeps the arguments of each interrupted run')
+FROM parse_gpu_perf((SELECT string_agg(lines(format('Namespace(model=''m%s'')', n), :iteration, format('Namespace(port=%s)', n),
+                                             'Iteration 1, 20.00 images/s in 0.500s.'), '' ORDER BY n)
+                     FROM generate_series(1, 20000) AS n));
 
 SELECT is(shown($$SELECT run_in_file, benchmark, status FROM benchlog_parse($1)$$,
                 lines($$Namespace(model='a')$$, $$Namespace(model='b')$$, 'CUDA error: out of memory',

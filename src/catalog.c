@@ -5,6 +5,7 @@
 #include "access/htup_details.h"
 #include "access/stratnum.h"
 #include "access/table.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_extension.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
@@ -64,11 +65,15 @@ CheckInstalledVersion(void)
 	ExtensionSchema();
 }
 
-/* A table, view, index or sequence that the install script made. It is not locked. */
+/* A relation that the install script made, by default in its own schema. It is not locked. */
 Oid
 ExtensionRelation(const char *name)
 {
-	Oid relation = get_relname_relid(name, ExtensionSchema());
+	Oid schema = ExtensionSchema();
+	const char *dot = strchr(name, '.');
+	Oid relation =
+		dot ? get_relname_relid(dot + 1, get_namespace_oid(pnstrdup(name, dot - name), false)) :
+			  get_relname_relid(name, schema);
 
 	if (!OidIsValid(relation))
 		ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE),

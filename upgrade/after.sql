@@ -1,6 +1,19 @@
 
 -- Removes what 1.1 no longer has, and migrates the rows.
 
+-- An extension's script may replace only its own objects.
+DO $$
+DECLARE
+    dependant record;
+BEGIN
+    FOR dependant IN TABLE pg_temp.dependant LOOP
+        EXECUTE format('ALTER EXTENSION benchlog ADD %s', dependant.name);
+        EXECUTE dependant.definition;
+        EXECUTE format('ALTER EXTENSION benchlog DROP %s', dependant.name);
+    END LOOP;
+END $$;
+DROP TABLE pg_temp.dependant;
+
 -- A user's view may call a function whose signature has changed. It is then the user's to keep.
 DO $$
 DECLARE
@@ -41,6 +54,14 @@ BEGIN
 END $$;
 DROP TYPE benchlog_outcome;
 
+-- The packed results have no statistics yet.
+SET LOCAL enable_seqscan = off;
+SET LOCAL jit = off;
+INSERT INTO benchlog_internal.result_inbox SELECT * FROM benchlog_result_1_0 ORDER BY part_id, ordinal;
+SELECT benchlog_internal.mark_stale(ARRAY(SELECT part_id FROM benchlog_part));
+SELECT benchlog_internal.refresh_last_runs();
+DELETE FROM benchlog_internal.stale;
+
 -- Each part of a log becomes a passage. Until here, the column "passage" has counted the log's pauses.
 -- A deleted part has no line, but it has a clock or follows a pause.
 WITH parts AS (
@@ -54,7 +75,7 @@ WITH parts AS (
         coalesce((SELECT modified_at FROM benchlog_pause WHERE source_id = part.source_id ORDER BY last_line OFFSET passage LIMIT 1),
                  modified_at, loaded_at) AS written_at
     FROM benchlog_part AS part JOIN benchlog_source AS source USING (source_id) LEFT JOIN LATERAL (
-        SELECT line, format FROM benchlog_result JOIN benchlog_series USING (series_id)
+        SELECT line, format FROM benchlog_result_1_0 JOIN benchlog_series USING (series_id)
         WHERE part_id = part.part_id ORDER BY ordinal LIMIT 1
     ) AS own ON true
     WHERE status <> 'imported'
@@ -86,7 +107,7 @@ DO $$
 DECLARE
     old regclass;
 BEGIN
-    FOREACH old IN ARRAY '{benchlog_pause,benchlog_writer}'::regclass[] LOOP
+    FOREACH old IN ARRAY '{benchlog_pause,benchlog_writer,benchlog_stale,benchlog_window}'::regclass[] LOOP
         EXECUTE format('ALTER EXTENSION benchlog DROP TABLE %s', old);
         BEGIN
             EXECUTE format('DROP TABLE %s', old);
@@ -104,7 +125,7 @@ BEGIN ATOMIC
             'benchlog_internal'::regnamespace, (SELECT extnamespace FROM pg_extension WHERE extname = 'benchlog')))))
     FROM (VALUES ('SELECT', 'SELECT', '{r,v}'::"char"[], '{}'::name[]), ('INSERT', 'INSERT, UPDATE, DELETE', '{r}', '{pusher}'),
                  ('INSERT', 'USAGE', '{S}', '{}'), ('INSERT', 'INSERT', '{v}', '{}')) AS rights (had, privileges, kinds, withheld)
-    WHERE EXISTS (SELECT FROM pg_class, aclexplode(relacl) WHERE oid = 'benchlog_result'::regclass AND (grantee, privilege_type) = (role, had));
+    WHERE EXISTS (SELECT FROM pg_class, aclexplode(relacl) WHERE oid = 'benchlog_result_1_0'::regclass AND (grantee, privilege_type) = (role, had));
 END;
 CREATE FUNCTION benchlog_internal.grant_as_user(regproc, regrole) RETURNS void
 AS 'MODULE_PATHNAME', 'benchlog_grant_as_user' LANGUAGE C STRICT;
@@ -112,5 +133,16 @@ REVOKE ALL ON FUNCTION benchlog_internal.grant_as_user FROM PUBLIC;
 
 SELECT benchlog_internal.grant_as_user('benchlog_internal.grant_new_relations', grantee)
 FROM (SELECT DISTINCT grantee FROM pg_class, aclexplode(relacl)
-      WHERE oid = 'benchlog_result'::regclass AND grantee NOT IN (0, relowner)) AS roles;
+      WHERE oid = 'benchlog_result_1_0'::regclass AND grantee NOT IN (0, relowner)) AS roles;
 DROP FUNCTION benchlog_internal.grant_as_user, benchlog_internal.grant_new_relations;
+
+DO $$
+DECLARE
+    dependants text;
+BEGIN
+    DROP TABLE benchlog_result_1_0, benchlog_internal.last_run_1_0;
+EXCEPTION WHEN dependent_objects_still_exist THEN
+    GET STACKED DIAGNOSTICS dependants = PG_EXCEPTION_DETAIL;
+    RAISE dependent_objects_still_exist USING MESSAGE = 'benchlog_result and benchlog_last_run become views, which some objects prevent',
+        DETAIL = replace(dependants, '_1_0', ''), HINT = 'Drop those objects, run the update, and create them again.';
+END $$;

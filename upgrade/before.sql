@@ -28,8 +28,6 @@ END $$;
 ALTER TABLE benchlog_file SET SCHEMA benchlog_internal;
 ALTER TABLE benchlog_run_score SET SCHEMA benchlog_internal;
 ALTER TABLE benchlog_last_run SET SCHEMA benchlog_internal;
-ALTER TABLE benchlog_stale SET SCHEMA benchlog_internal;
-ALTER TABLE benchlog_window SET SCHEMA benchlog_internal;
 ALTER TABLE benchlog_change SET SCHEMA benchlog_internal;
 ALTER TABLE benchlog_decision SET SCHEMA benchlog_internal;
 ALTER TABLE benchlog_muted_series SET SCHEMA benchlog_internal;
@@ -61,7 +59,6 @@ END $$;
 ALTER TABLE benchlog_internal.change RENAME "time" TO place;
 ALTER TABLE benchlog_internal.decision RENAME "time" TO place;
 ALTER TABLE benchlog_internal.last_run RENAME "time" TO place;
-ALTER TABLE benchlog_internal.window RENAME start_time TO start_place;
 ALTER INDEX benchlog_internal.change_series_id_branch_time_run_id_idx RENAME TO change_in_order;
 DROP INDEX benchlog_internal.change_time_idx, benchlog_run_in_order, benchlog_part_source_id_idx, benchlog_series_identity,
     benchlog_source_identity, benchlog_source_in_order;
@@ -83,7 +80,25 @@ ALTER TABLE benchlog_part ALTER moment SET NOT NULL, ALTER written_at SET NOT NU
 
 ALTER TABLE benchlog_internal.file ADD is_archive boolean;
 ALTER TABLE benchlog_source ADD path_pattern text;
-ALTER TABLE benchlog_result ADD point_times timestamptz[];
 DROP TRIGGER moved ON benchlog_run;
 
 ALTER TABLE benchlog_user_format ADD definition text;
+
+-- Two tables become views. What users have built on them is written down here, and built on the views by after.sql.
+CREATE TEMPORARY TABLE dependant AS
+WITH used AS (
+    SELECT DISTINCT classid, objid FROM pg_depend
+    WHERE refclassid = 'pg_class'::regclass AND refobjid IN ('benchlog_result'::regclass, 'benchlog_internal.last_run'::regclass)
+)
+SELECT name, definition FROM (
+    SELECT c.tableoid, c.oid, format('VIEW %s', c.oid::regclass), format(
+        'CREATE OR REPLACE VIEW %s %s AS %s', c.oid::regclass, 'WITH (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(c.oid))
+    FROM used JOIN pg_rewrite AS r ON (r.tableoid, r.oid) = (classid, objid) JOIN pg_class AS c ON c.oid = ev_class WHERE relkind = 'v'
+    UNION ALL
+    SELECT p.tableoid, p.oid, format('ROUTINE %s', p.oid::regprocedure), pg_get_functiondef(p.oid)
+    FROM used JOIN pg_proc AS p ON (p.tableoid, p.oid) = (classid, objid)
+) AS object (class, id, name, definition)
+WHERE NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (class, id, 'e'));
+
+ALTER TABLE benchlog_result RENAME TO benchlog_result_1_0;
+ALTER TABLE benchlog_internal.last_run RENAME TO last_run_1_0;

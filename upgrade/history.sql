@@ -32,7 +32,7 @@ SELECT (SELECT max(series_id) FROM benchlog_series) AS series_id, (SELECT max(pa
 
 -- The runs and series stay, with what people said of them, until the members' results have taken that over.
 WITH parts AS (DELETE FROM benchlog_part WHERE source_id IN (SELECT source_id FROM pg_temp.archive) RETURNING part_id)
-DELETE FROM benchlog_result WHERE part_id IN (TABLE parts);
+DELETE FROM benchlog_internal.block WHERE part_id IN (TABLE parts);
 SELECT benchlog_internal.remove_sources(ARRAY(SELECT source_id FROM pg_temp.archive));
 INSERT INTO benchlog_inbox (source_file, content, modified_at, labels)
 SELECT source_file, content, coalesce(modified_at, loaded_at),
@@ -54,9 +54,12 @@ FROM pg_temp.heir JOIN benchlog_part AS part USING (part_id) JOIN benchlog_run A
 WHERE run.run_id = part.run_id AND was.excluded;
 
 -- Only a series that has no last run takes over another's settings.
-DELETE FROM benchlog_internal.last_run WHERE series_id > (SELECT series_id FROM pg_temp.last_id);
+UPDATE benchlog_internal.last_block AS last SET slots = last.slots & ~new.slots
+FROM (SELECT band, bit_or(1::bigint << (slot - 1)) AS slots FROM benchlog_internal.slot
+      WHERE series_id > (SELECT series_id FROM pg_temp.last_id) GROUP BY band) AS new
+WHERE last.band = new.band;
 SELECT benchlog_internal.carry_decisions(ARRAY(
-    SELECT DISTINCT (old_id, series_id, old_run_id)::benchlog_internal.move
+    SELECT DISTINCT (old_id, series_id, old_run_id, 1)::benchlog_internal.move
     FROM pg_temp.heir JOIN benchlog_result USING (part_id, ordinal) WHERE old_id <> series_id));
 SELECT benchlog_internal.hand_over(array_agg(old_run_id), array_agg(run_id)) FROM pg_temp.heir JOIN benchlog_part USING (part_id);
 INSERT INTO benchlog_internal.vacated
@@ -64,9 +67,10 @@ SELECT old_id, series_id FROM pg_temp.heir JOIN benchlog_result USING (part_id, 
 UNION SELECT series_id, 0 FROM pg_temp.archived_result
 ON CONFLICT DO NOTHING;
 INSERT INTO benchlog_internal.stale AS stale
-SELECT run_id, '-infinity', array_agg(DISTINCT series_id) FROM pg_temp.archived_result
+SELECT run_id, '-infinity', array_agg(band), array_agg(1::bigint << (slot - 1))
+FROM pg_temp.archived_result JOIN benchlog_internal.slot USING (series_id)
 WHERE run_id IN (SELECT run_id FROM benchlog_run) GROUP BY run_id
-ON CONFLICT (run_id) DO UPDATE SET series_ids = stale.series_ids || excluded.series_ids;
+ON CONFLICT (run_id) DO UPDATE SET bands = stale.bands || excluded.bands, slots = stale.slots || excluded.slots;
 SELECT benchlog_internal.mark_stale(ARRAY(SELECT part_id FROM pg_temp.heir));
 SELECT benchlog_internal.refresh();
 DROP TABLE pg_temp.archive, pg_temp.archived_result, pg_temp.last_id, pg_temp.heir;

@@ -18,7 +18,10 @@ RETURN (
          ORDER BY place DESC LIMIT 10)
     ) AS near, LATERAL (
         SELECT context, labels FROM benchlog_part AS part
-        WHERE run_id = near.run_id AND EXISTS (SELECT FROM benchlog_result WHERE (series_id, part_id) = (series, part.part_id) OFFSET 0)
+        WHERE run_id = near.run_id AND EXISTS (
+            SELECT FROM benchlog_internal.slot AS own, LATERAL (
+                SELECT slots FROM benchlog_internal.block WHERE (part_id, band) = (part.part_id, own.band) OFFSET 0) AS block
+            WHERE series_id = series AND benchlog_internal.has_slot(slots, slot) OFFSET 0)
         LIMIT 1
     ) AS part
     WHERE own.run_id = of_run LIMIT 1);
@@ -51,7 +54,7 @@ BEGIN ATOMIC
     )
     SELECT CASE
         WHEN (bad).branch <> (SELECT default_branch FROM benchlog_internal.testbed WHERE (suite, testbed) = ((bad).suite, (bad).testbed))
-            AND (SELECT max("time") FROM benchlog_run WHERE (suite, testbed) = ((bad).suite, (bad).testbed)) > tip."time" + '14 days'
+            AND (SELECT max("time") FROM benchlog_run WHERE (suite COLLATE "C", testbed) = ((bad).suite, (bad).testbed)) > tip."time" + '14 days'
         THEN 'ended'
         WHEN tip."time" > last."time" + '7 days' AND EXISTS (
             SELECT FROM line WHERE place > last.place
@@ -140,10 +143,20 @@ FROM causes JOIN benchlog_changes ON change_id = worst_id
 ORDER BY "time" DESC, event_id;
 COMMENT ON VIEW benchlog_events IS 'a row for each commit or run at which open regressions began, newest first';
 
+-- Nothing of it is stored. A band is searched as a whole, which costs little more than one of its series.
 CREATE VIEW benchlog_series_noise AS
 SELECT series_id, suite, testbed, branch, format, benchmark, params, metric, nullif(unit, '') AS unit,
     level, level_runs, noise, relative_noise, detectable_change
-FROM benchlog_internal.window JOIN benchlog_series USING (series_id)
-WHERE closed_at IS NULL
+FROM (SELECT suite, testbed, band FROM benchlog_series JOIN benchlog_internal.slot USING (series_id) GROUP BY 1, 2, 3) AS bands,
+    LATERAL (SELECT branch, bit_or(slots) AS slots FROM benchlog_internal.last_block WHERE band = bands.band GROUP BY branch) AS lines,
+    LATERAL (
+        SELECT min(first_part_id) AS first_part, array_agg(resumed) AS series
+        FROM benchlog_internal.series_in(band, slots) AS own, benchlog_internal.resume(own.series_id, own.slot, branch, 'infinity') AS resumed
+    ) AS open, benchlog_internal.line_readings(suite, testbed, branch, band, first_part),
+    benchlog_internal.scan_windows(readings, series, forked_at, true) AS scan, LATERAL (
+        SELECT format, benchmark, params, metric, unit FROM benchlog_series
+        WHERE (series_id, suite, testbed) = (scan.series_id, bands.suite, bands.testbed) OFFSET 0
+    ) AS named
+WHERE closed_at IS NULL AND run_id IS NULL
 ORDER BY relative_noise DESC NULLS LAST, series_id, branch;
 COMMENT ON VIEW benchlog_series_noise IS 'series, noisiest first, with the smallest change that each could reveal';

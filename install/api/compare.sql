@@ -113,12 +113,12 @@ BEGIN
 
     WITH sides AS (
         SELECT s, false AS is_new, benchmark, params, last_old_number = ANY (runs) AS expected, runs, "values"
-        FROM @extschema@.benchlog_series AS s, benchlog_internal.results_in(series_id, history.parts, history.numbers)
+        FROM @extschema@.benchlog_series AS s JOIN benchlog_internal.results_in(history.parts, history.numbers) USING (series_id)
         WHERE (suite, testbed) = (old_run.suite, old_run.testbed) AND runs && old_numbers
         UNION ALL
         SELECT s, true, benchmark, params, true, runs, "values"
-        FROM @extschema@.benchlog_series AS s, benchlog_internal.results_in(series_id, contending.parts, contending.numbers)
-        WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed') AND runs IS NOT NULL
+        FROM @extschema@.benchlog_series AS s JOIN benchlog_internal.results_in(contending.parts, contending.numbers) USING (series_id)
+        WHERE (suite, testbed) = (contender ->> 'suite', contender ->> 'testbed')
     ), swept AS (
         -- A label such as batch=32 may be a parameter too, which then must not keep the sides apart.
         SELECT ARRAY(

@@ -26,8 +26,8 @@ BEGIN
     part_ids := benchlog_internal.parts_to_edit(run_id);
 
     SELECT count(DISTINCT benchmark) INTO benchmarks
-    FROM @extschema@.benchlog_result JOIN @extschema@.benchlog_series USING (series_id)
-    WHERE labels ->> 'benchmark' IS NOT NULL AND part_id = ANY (part_ids);
+    FROM @extschema@.benchlog_series
+    WHERE labels ->> 'benchmark' IS NOT NULL AND series_id IN (SELECT * FROM benchlog_internal.series_of(part_ids));
     IF benchmarks > 1 THEN
         RAISE 'run % has % benchmarks, which the name "%" would merge', run_id, benchmarks, labels ->> 'benchmark'
             USING ERRCODE = 'invalid_parameter_value', HINT = 'benchlog_rename renames one benchmark.';
@@ -120,16 +120,20 @@ BEGIN ATOMIC
             SELECT source_id FROM benchlog_source LEFT JOIN benchlog_part USING (source_id)
             GROUP BY source_id HAVING coalesce(max("time"), max(loaded_at)) < before)
         RETURNING source_id
-    ), results AS (
-        UPDATE benchlog_result AS result
-        SET point_values = NULL, point_steps = NULL, point_lines = NULL, point_times = NULL, samples = NULL,
-            detail = CASE WHEN points = 1 THEN detail END
-        FROM benchlog_part AS part
-        WHERE benchlog_prune.samples AND part.part_id = result.part_id AND part."time" < before
-            AND (point_values IS NOT NULL OR result.samples IS NOT NULL)
-        RETURNING 1
+    ), pruned AS MATERIALIZED (
+        SELECT part_id, band, first_ordinal, kept.*
+        FROM benchlog_internal.block JOIN benchlog_part AS part USING (part_id), LATERAL (
+            SELECT count(*) FILTER (WHERE point_values IS NOT NULL OR was.samples IS NOT NULL) AS results,
+                array_agg(CASE WHEN detail IS NOT NULL AND point_counts[slot] IS NULL
+                    THEN (NULL, NULL, NULL, NULL, NULL, detail)::benchlog_internal.extras END ORDER BY slot) AS extras
+            FROM unnest(block.extras) WITH ORDINALITY AS was (point_values, point_steps, point_lines, point_times, samples, detail, slot)
+        ) AS kept
+        WHERE benchlog_prune.samples AND part."time" < before AND block.extras IS NOT NULL AND results > 0
+    ), blocks AS (
+        UPDATE benchlog_internal.block SET extras = CASE WHEN num_nonnulls(VARIADIC pruned.extras) > 0 THEN pruned.extras END
+        FROM pruned WHERE (block.part_id, block.band, block.first_ordinal) = (pruned.part_id, pruned.band, pruned.first_ordinal)
     )
-    SELECT (SELECT count(DISTINCT source_id) FROM chunks), (SELECT count(*) FROM results);
+    SELECT (SELECT count(DISTINCT source_id) FROM chunks), (SELECT coalesce(sum(results), 0) FROM pruned);
 END;
 COMMENT ON FUNCTION benchlog_prune IS 'drops the logs, steps and samples of old results, and keeps their summaries';
 
@@ -155,7 +159,7 @@ BEGIN ATOMIC
     SELECT benchlog_internal.lock_series(series_ids);
     UPDATE benchlog_series SET weight = benchlog_set_weight.weight WHERE series_id = ANY (series_ids);
     SELECT benchlog_internal.mark_stale(
-        ARRAY(SELECT DISTINCT part_id FROM benchlog_result WHERE series_id = ANY (series_ids)), '{}');
+        ARRAY(SELECT DISTINCT part_id FROM benchlog_internal.block WHERE band = ANY (benchlog_internal.bands_with(series_ids))), '{}');
     SELECT benchlog_internal.refresh();
 END;
 COMMENT ON FUNCTION benchlog_set_weight IS 'sets how much series count in scores; 0 leaves them out';

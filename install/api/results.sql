@@ -49,29 +49,18 @@ WHERE status = 'ok'
 GROUP BY run_id, series_id;
 COMMENT ON VIEW benchlog_run_values IS 'one value per run and series: the median of its good results';
 
--- For loads, whose tables are not analyzed yet: left free, the planner reads all results for each run.
-CREATE FUNCTION benchlog_internal.values_of(run bigint) RETURNS TABLE (series_id integer, value float8)
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT series_id, CASE WHEN count(*) = 1 THEN min(value) ELSE (benchlog_median(array_agg(value))).median END
-    FROM benchlog_part AS part, LATERAL (
-        SELECT series_id, value FROM benchlog_result WHERE part_id = part.part_id AND status = 'ok' OFFSET 0
-    ) AS good
-    WHERE run_id = run
-    GROUP BY series_id;
-END;
-COMMENT ON FUNCTION benchlog_internal.values_of IS 'one run''s rows of benchlog_run_values';
-
 CREATE VIEW benchlog_latest AS
 SELECT run."time", series_id, series.suite, series.testbed, last.branch, run.commit,
-    format, benchmark, params, metric, newest.value, nullif(unit, '') AS unit, better, run_id, committed_at, run.place
-FROM benchlog_internal.last_run AS last
+    format, benchmark, params, metric, "values"[slot] AS value, nullif(unit, '') AS unit, better, run_id, committed_at, run.place
+FROM benchlog_internal.last_block AS last
+    JOIN benchlog_run AS run USING (run_id)
+    CROSS JOIN LATERAL (
+        SELECT benchlog_internal.medians(array_agg(reading)) AS "values"
+        FROM benchlog_internal.band_history(last.band, last.branch, first_part_id, last_part_id) WHERE run_id = last.run_id
+    ) AS newest
+    JOIN benchlog_internal.slot USING (band)
     JOIN benchlog_series AS series USING (series_id)
-    JOIN benchlog_run AS run USING (run_id),
-    LATERAL (
-        SELECT value FROM benchlog_run_values AS v
-        WHERE (v.run_id, v.series_id) = (last.run_id, last.series_id) OFFSET 0
-    ) AS newest;
+WHERE benchlog_internal.has_slot(slots, slot);
 COMMENT ON VIEW benchlog_latest IS 'the value of each series in its latest run, by branch';
 
 -- Skipped files have a row for each cause, so that they do not bury real failures.

@@ -42,7 +42,7 @@ COMMENT ON FUNCTION benchlog_grant_load IS 'lets a role read the store, load int
 CREATE FUNCTION benchlog_grant_push(role regrole, suites text[] DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF has_table_privilege(role, '@extschema@.benchlog_result', 'INSERT, UPDATE, DELETE') THEN
+    IF has_table_privilege(role, '@extschema@.benchlog_part', 'INSERT, UPDATE, DELETE') THEN
         RAISE WARNING 'role % can still edit and delete history', role
             USING HINT = 'Take its other rights away first, as with DROP OWNED BY.';
     END IF;

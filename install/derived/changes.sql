@@ -1,96 +1,93 @@
 -- Detected changes are stored, so that dashboards only read.
 
-CREATE FUNCTION benchlog_internal.results_between(series integer, first_part bigint, last_part bigint)
-RETURNS TABLE (part_ids bigint[], "values" float8[]) LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT array_agg(part_id), array_agg(value) FROM benchlog_result
-    WHERE series_id = series AND part_id BETWEEN first_part AND last_part AND status = 'ok' AND value IS NOT NULL;
-END;
-COMMENT ON FUNCTION benchlog_internal.results_between IS 'the good results of a series in a range of parts';
+CREATE TYPE benchlog_internal.resumption AS (
+    series_id integer, slot integer, window_number integer, start_place timestamptz, start_run_id bigint, first_part_id bigint
+);
+COMMENT ON TYPE benchlog_internal.resumption IS 'the window at which the search resumes in a series; its part is 0 if none is stored';
 
--- The three arrays that follow the values give the run of each part that counts, in order of part_id.
-CREATE FUNCTION benchlog_internal.scan_windows(
-    part_ids bigint[], "values" float8[], line_part_ids bigint[], line_places timestamptz[], line_run_ids bigint[],
-    first_window integer, from_place timestamptz, from_run_id bigint)
+CREATE FUNCTION benchlog_internal.resume(series integer, slot integer, of_branch text, since timestamptz)
+RETURNS SETOF benchlog_internal.resumption LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT series, slot, coalesce(min(window_number), 0), coalesce(min(start_place), '-infinity'),
+        coalesce((min(ARRAY[window_number, start_run_id]))[2], 0), coalesce(min(first_part_id), 0)
+    FROM benchlog_internal.window WHERE (series_id, branch) = (series, of_branch) AND (closed_at >= since) IS NOT FALSE;
+END;
+COMMENT ON FUNCTION benchlog_internal.resume IS 'the first window of a series that a change at some place can affect';
+
+CREATE FUNCTION benchlog_internal.scan_windows(readings benchlog_internal.reading[], series benchlog_internal.resumption[],
+                                               forked_at timestamptz, all_windows boolean)
 RETURNS TABLE (
-    window_number integer, start_place timestamptz, start_run_id bigint, closed_at timestamptz,
-    first_part_id bigint, last_part_id bigint,
+    series_id integer, first_window integer,
+    window_number integer, start_place timestamptz, start_run_id bigint, closed_at timestamptz, first_part_id bigint,
     level float8, level_runs integer, noise float8, relative_noise float8, detectable_change float8,
     place timestamptz, run_id bigint, part_id bigint, run_id_before bigint, part_id_before bigint, end_run_id bigint,
     near_from timestamptz, near_from_run_id bigint, near_to timestamptz, near_to_run_id bigint,
     level_before float8, level_after float8, size float8, confidence float8, provisional boolean, gradual boolean
 )
-AS 'MODULE_PATHNAME', 'benchlog_scan_windows' LANGUAGE C IMMUTABLE STRICT ROWS 2;
-COMMENT ON FUNCTION benchlog_internal.scan_windows IS 'a row for each window of these results, and for each change';
+AS 'MODULE_PATHNAME', 'benchlog_scan_windows' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 30;
+COMMENT ON FUNCTION benchlog_internal.scan_windows IS 'a row for each change in these series after a fork, and for their windows';
+
+-- A branch's history is what it inherits, and then its own runs. Those from before a rebase drop out.
+CREATE FUNCTION benchlog_internal.line_readings(of_suite text, of_testbed text, of_branch text, of_band integer, first_part bigint)
+RETURNS TABLE (readings benchlog_internal.reading[], forked_at timestamptz) LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT ARRAY(
+        SELECT reading FROM benchlog_internal.band_history(of_band, of_branch, first_part) WHERE (place > until) IS NOT FALSE
+        UNION ALL
+        SELECT reading FROM (
+            SELECT run_id, place FROM benchlog_run
+            WHERE (suite, testbed, branch) = (of_suite, of_testbed, parent) AND place BETWEEN since AND until AND NOT excluded OFFSET 0
+        ) AS run, LATERAL (SELECT part_id FROM benchlog_part WHERE run_id = run.run_id OFFSET 0) AS part, LATERAL (
+            SELECT (part_id, run_id, place, "values")::benchlog_internal.reading AS reading FROM benchlog_internal.block
+            WHERE (part_id, band) = (part.part_id, of_band) AND status = 'ok' OFFSET 0
+        ) AS inherited
+    ), coalesce(until, '-infinity')
+    FROM (SELECT) AS one LEFT JOIN benchlog_internal.fork ON (suite, testbed, branch) = (of_suite, of_testbed, of_branch)
+    OFFSET 0;
+END;
+COMMENT ON FUNCTION benchlog_internal.line_readings IS 'a band''s blocks in the history of a branch, from a part on';
+
+-- Three runs of its own show no change, so a new testbed or a short branch is not searched.
+CREATE FUNCTION benchlog_internal.can_have_changes(of_suite text, of_testbed text, of_branch text) RETURNS boolean LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT count(*) > 3 OR bool_or(EXISTS (SELECT FROM benchlog_internal.change WHERE run_id = run.run_id OFFSET 0))
+        OR EXISTS (SELECT FROM benchlog_internal.fork WHERE (suite, testbed, branch) = (of_suite, of_testbed, of_branch))
+    FROM (SELECT run_id FROM benchlog_run WHERE (suite, testbed, branch) = (of_suite, of_testbed, of_branch) ORDER BY place LIMIT 4) AS run;
+END;
+COMMENT ON FUNCTION benchlog_internal.can_have_changes IS 'whether a branch is long enough for changes, or has had some';
+
+CREATE FUNCTION benchlog_internal.stale_bands()
+RETURNS TABLE (suite text, testbed text, branch text, band integer, first_part_id bigint, series benchlog_internal.resumption[])
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH runs AS MATERIALIZED (
+        SELECT suite, testbed, branch, since, bands, slots,
+            (SELECT min(part_id) FROM (SELECT part_id FROM benchlog_part WHERE run_id = run.run_id OFFSET 0) AS own) AS first_part_id,
+            row_number() OVER (PARTITION BY suite, testbed, branch) = 1 AS is_first
+        FROM benchlog_internal.stale_runs AS run WHERE bands <> '{}'
+    ), searched AS (
+        SELECT *, bool_or(CASE WHEN is_first THEN benchlog_internal.can_have_changes(suite, testbed, branch) END)
+            OVER (PARTITION BY suite, testbed, branch) AS is_searched
+        FROM runs
+    ), touched AS (
+        SELECT branch, band, bit_or(filled) AS slots, min(since) AS since, min(first_part_id) AS first_part_id
+        FROM searched, unnest(bands, slots) AS changed (band, filled) WHERE is_searched GROUP BY branch, band
+    )
+    SELECT suite, testbed, branch, band, least(touched.first_part_id, grouped.first_part_id), series
+    FROM touched, LATERAL (
+        SELECT suite, testbed, min(resumed.first_part_id) AS first_part_id, array_agg(resumed) AS series
+        FROM benchlog_internal.series_in(band, slots) AS own,
+            LATERAL (SELECT suite, testbed FROM benchlog_series WHERE series_id = own.series_id OFFSET 0) AS series,
+            benchlog_internal.resume(own.series_id, own.slot, branch, since) AS resumed
+        GROUP BY suite, testbed
+    ) AS grouped;
+END;
+COMMENT ON FUNCTION benchlog_internal.stale_bands IS 'the changed series, by band and branch, and where their search resumes';
 
 CREATE FUNCTION benchlog_internal.direction(change float8, better text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN better IS NULL THEN 'shift' WHEN (change > 0) = (better = 'higher') THEN 'improvement'
     ELSE 'regression' END;
 COMMENT ON FUNCTION benchlog_internal.direction IS 'whether a change is for the better or the worse';
-
-CREATE TYPE benchlog_internal.stale_window AS (
-    suite text, testbed text, branch text, series_id integer, window_number integer, start_place timestamptz,
-    start_run_id bigint, first_part_id bigint, last_part_id bigint, first_place timestamptz
-);
-COMMENT ON TYPE benchlog_internal.stale_window IS 'where the search resumes in a series; it has no runs to read before first_place';
-
-CREATE FUNCTION benchlog_internal.stale_windows() RETURNS SETOF benchlog_internal.stale_window LANGUAGE sql STABLE
-BEGIN ATOMIC
-    WITH runs AS MATERIALIZED (
-        SELECT run.*, since, series_ids, parts.*
-        FROM benchlog_internal.stale,
-            LATERAL (SELECT suite, testbed, branch FROM benchlog_run WHERE run_id = stale.run_id OFFSET 0) AS run,
-            LATERAL (
-                SELECT min(part_id) AS first_part_id, max(part_id) AS last_part_id
-                FROM (SELECT part_id FROM benchlog_part WHERE run_id = stale.run_id OFFSET 0) AS own
-            ) AS parts
-    ), touched AS (
-        SELECT series_id, branch, min(since) AS since,
-            min(first_part_id) AS first_part_id, max(last_part_id) AS last_part_id
-        FROM runs, unnest(series_ids) AS series_id
-        GROUP BY series_id, branch
-    )
-    SELECT series.*, branch, series_id, coalesce(old.window_number, 0),
-        coalesce(old.start_place, '-infinity'), coalesce(old.start_run_id, 0),
-        least(touched.first_part_id, old.first_part_id), greatest(touched.last_part_id, old.last_part_id),
-        coalesce(old.start_place, since)
-    FROM touched
-        CROSS JOIN LATERAL (SELECT suite, testbed FROM benchlog_series WHERE series_id = touched.series_id OFFSET 0) AS series
-        LEFT JOIN LATERAL (
-            SELECT window_number, start_place, start_run_id,
-                min(first_part_id) OVER () AS first_part_id, max(last_part_id) OVER () AS last_part_id
-            FROM benchlog_internal.window AS w
-            WHERE (w.series_id, w.branch) = (touched.series_id, touched.branch) AND (closed_at >= since) IS NOT FALSE
-            ORDER BY window_number LIMIT 1
-        ) AS old ON true;
-END;
-COMMENT ON FUNCTION benchlog_internal.stale_windows IS 'where the search resumes in each changed series';
-
--- A branch's history is what it inherits, and then its own runs. Those from before a rebase drop out.
-CREATE FUNCTION benchlog_internal.history_parts(of_suite text, of_testbed text, of_branch text, first_place timestamptz)
-RETURNS TABLE (part_ids bigint[], places timestamptz[], run_ids bigint[], forked_at timestamptz,
-               first_inherited_id bigint, last_inherited_id bigint) LANGUAGE sql STABLE
-BEGIN ATOMIC
-    WITH own_fork AS (
-        SELECT * FROM benchlog_internal.fork WHERE (suite, testbed, branch) = (of_suite, of_testbed, of_branch)
-    ), stretches AS (
-        SELECT of_branch AS branch, greatest(first_place, (SELECT until + '1 microsecond' FROM own_fork)) AS since,
-            timestamptz 'infinity' AS until
-        UNION ALL
-        SELECT parent, since, until FROM own_fork
-    )
-    SELECT array_agg(part_id), array_agg(place), array_agg(run_id), (SELECT until FROM own_fork),
-        min(part_id) FILTER (WHERE branch <> of_branch), max(part_id) FILTER (WHERE branch <> of_branch)
-    FROM (
-        SELECT * FROM stretches, LATERAL (
-            SELECT run_id, place FROM benchlog_run
-            WHERE (suite, testbed, branch) = (of_suite, of_testbed, stretches.branch)
-                AND place BETWEEN since AND until AND NOT excluded OFFSET 0
-        ) AS run, LATERAL (SELECT part_id FROM benchlog_part WHERE run_id = run.run_id OFFSET 0) AS part
-        ORDER BY part_id
-    ) AS parts;
-END;
-COMMENT ON FUNCTION benchlog_internal.history_parts IS 'the parts of a branch''s history from a place on, with their runs';
 
 CREATE FUNCTION benchlog_internal.refresh_groups(run_ids bigint[]) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
@@ -121,44 +118,31 @@ COMMENT ON FUNCTION benchlog_internal.refresh_groups IS 'groups the changes that
 -- Every lookup is LATERAL, since the tables may never have been analyzed.
 CREATE FUNCTION benchlog_internal.refresh_changes() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
-SET enable_hashjoin = off SET enable_mergejoin = off SET enable_bitmapscan = off AS $$
+SET enable_hashjoin = off SET enable_mergejoin = off SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     changed_run_ids bigint[];
 BEGIN
-    WITH due AS MATERIALIZED (
-        SELECT * FROM benchlog_internal.stale_windows()
-    ), lines AS (
-        -- Neighbouring series share the pages of their results.
-        SELECT suite, testbed, branch, min(first_place) AS first_place,
-            array_agg(ROW(due.*)::benchlog_internal.stale_window ORDER BY series_id) AS series
-        FROM due GROUP BY suite, testbed, branch
+    WITH bands AS MATERIALIZED (
+        SELECT * FROM benchlog_internal.stale_bands()
+    ), due AS MATERIALIZED (
+        SELECT branch, resumed.* FROM bands, unnest(series) AS resumed
     ), scanned AS MATERIALIZED (
-        SELECT due.series_id, lines.branch, due.window_number AS first_window, scan.*
-        FROM lines, benchlog_internal.history_parts(suite, testbed, branch, first_place) AS line, unnest(series) AS due,
-            benchlog_internal.results_between(due.series_id,
-                least(due.first_part_id, CASE due.window_number WHEN 0 THEN first_inherited_id END),
-                greatest(due.last_part_id, CASE due.window_number WHEN 0 THEN last_inherited_id END)) AS results,
-            benchlog_internal.scan_windows(results.part_ids, "values", line.part_ids, places, run_ids,
-                due.window_number, due.start_place, due.start_run_id) AS scan
-        WHERE forked_at IS NULL OR (scan.place > forked_at IS NOT FALSE AND EXISTS (
-            SELECT FROM benchlog_internal.last_run WHERE (series_id, branch) = (due.series_id, lines.branch) OFFSET 0))
+        SELECT branch, scan.*
+        FROM bands, benchlog_internal.line_readings(suite, testbed, branch, band, first_part_id),
+            benchlog_internal.scan_windows(readings, series, forked_at, false) AS scan
     ), windows AS (
         INSERT INTO benchlog_internal.window
-        SELECT series_id, window_number, start_place, start_run_id, closed_at, first_part_id, last_part_id,
-            level, noise, relative_noise, detectable_change, level_runs, branch
+        SELECT series_id, window_number, start_place, start_run_id, closed_at, first_part_id, level, branch
         FROM scanned WHERE run_id IS NULL
         ON CONFLICT (series_id, branch, window_number) DO UPDATE
-        SET (start_place, start_run_id, closed_at, first_part_id, last_part_id,
-             level, noise, relative_noise, detectable_change, level_runs)
-            = (excluded.start_place, excluded.start_run_id, excluded.closed_at,
-               excluded.first_part_id, excluded.last_part_id, excluded.level,
-               excluded.noise, excluded.relative_noise, excluded.detectable_change, excluded.level_runs)
+        SET (start_place, start_run_id, closed_at, first_part_id, level)
+            = (excluded.start_place, excluded.start_run_id, excluded.closed_at, excluded.first_part_id, excluded.level)
         RETURNING series_id, branch, window_number
     ), lost_windows AS (
         DELETE FROM benchlog_internal.window AS w
         USING (
             SELECT series_id, branch, max(window_number) AS last_window
-            FROM (SELECT series_id, branch, window_number - 1 AS window_number FROM due
+            FROM (SELECT series_id, branch, window_number - 1 AS window_number FROM due WHERE first_part_id > 0
                   UNION ALL TABLE windows) AS kept
             GROUP BY series_id, branch
         ) AS ends

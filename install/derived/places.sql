@@ -43,7 +43,7 @@ BEGIN
         FROM ranked WHERE run.run_id = ranked.run_id AND ranked.place <> old_place
         RETURNING run.run_id, run.anchor
     ), marked AS (
-        INSERT INTO benchlog_internal.stale SELECT run_id, anchor, '{}' FROM updated ON CONFLICT DO NOTHING
+        INSERT INTO benchlog_internal.stale SELECT run_id, anchor FROM updated ON CONFLICT DO NOTHING
     )
     SELECT moved_ids || ARRAY(SELECT run_id FROM updated) INTO moved_ids;
 

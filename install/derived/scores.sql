@@ -1,18 +1,22 @@
 -- Scores
 
-CREATE FUNCTION benchlog_internal.is_scorable(series benchlog_series, value float8) RETURNS boolean LANGUAGE sql IMMUTABLE
-RETURN (series).scored AND (series).better IS NOT NULL AND value > 0 AND value < 'Infinity';
-COMMENT ON FUNCTION benchlog_internal.is_scorable IS 'whether a score takes a ratio of this value';
-
 CREATE FUNCTION benchlog_internal.scorable(run bigint)
-RETURNS TABLE (series benchlog_series, value float8) LANGUAGE sql STABLE
+RETURNS TABLE (series_id integer, suite text, testbed text, format text, benchmark text, params jsonb, metric text, unit text,
+               better text, weight float8, band integer, slot integer, value float8) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT series, value
-    FROM benchlog_internal.values_of(run) AS v,
-        LATERAL (SELECT s AS series FROM benchlog_series AS s WHERE series_id = v.series_id OFFSET 0) AS found
-    WHERE benchlog_internal.is_scorable(series, value);
+    SELECT own.series_id, series.*, band, slot, "values"[slot]
+    FROM benchlog_internal.bands_of(run), benchlog_internal.series_in(band, slots) AS own, LATERAL (
+        SELECT suite, testbed, format, benchmark, params, metric, unit, better, weight FROM benchlog_series
+        WHERE series_id = own.series_id AND scored AND better IS NOT NULL OFFSET 0
+    ) AS series
+    WHERE "values"[slot] > 0 AND "values"[slot] < 'Infinity';
 END;
 COMMENT ON FUNCTION benchlog_internal.scorable IS 'the values of a run that a ratio can be taken of';
+
+-- A weight is negative where lower is better.
+CREATE FUNCTION benchlog_internal.band_gain("values" float8[], slots integer[], baseline_logarithms float8[], weights float8[])
+RETURNS float8[] AS 'MODULE_PATHNAME', 'benchlog_band_gain' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION benchlog_internal.band_gain IS 'how many slots have a ratio, the weighted sum of its logarithm, and their weight';
 
 -- The baseline may be another testbed's run, so its series are matched by what they measure.
 -- Its series give the weights, so that all scores against one baseline can be compared.
@@ -33,14 +37,8 @@ BEGIN
         FROM (SELECT run_id FROM @extschema@.benchlog_run
               WHERE (suite, testbed, branch) = (of_suite, of_testbed, was.default_branch) AND NOT excluded
               ORDER BY place, run_id OFFSET 0) AS run
-        WHERE (SELECT true FROM @extschema@.benchlog_part AS part, LATERAL (
-                   SELECT series_id, value FROM @extschema@.benchlog_result
-                   WHERE part_id = part.part_id AND status = 'ok' OFFSET 0
-               ) AS result
-               WHERE run_id = run.run_id AND (
-                   SELECT benchlog_internal.is_scorable(series, value) FROM @extschema@.benchlog_series AS series
-                   WHERE series_id = result.series_id)
-               LIMIT 1)
+        WHERE EXISTS (SELECT FROM @extschema@.benchlog_series WHERE (suite, testbed) = (of_suite, of_testbed) AND scored AND better IS NOT NULL)
+            AND EXISTS (SELECT FROM benchlog_internal.scorable(run_id) OFFSET 0)
         LIMIT 1;
     END IF;
 
@@ -51,29 +49,29 @@ BEGIN
     DELETE FROM benchlog_internal.run_score WHERE run_id = ANY (due);
 
     WITH base AS MATERIALIZED (
-        SELECT coalesce(own.series_id, -(b.series).series_id) AS series_id, b.value, (b.series).better,
-            (b.series).weight
+        SELECT place.band, array_agg(place.slot) AS slots, array_agg(ln(value)) AS logarithms,
+            array_agg(CASE better WHEN 'higher' THEN weight ELSE -weight END) AS weights
         FROM benchlog_internal.scorable(baseline) AS b LEFT JOIN LATERAL (
-            SELECT series_id FROM @extschema@.benchlog_series
-            WHERE (suite, testbed, benchlog_internal.series_key(format, benchmark, params, metric, unit))
-                = (of_suite, of_testbed, benchlog_internal.series_key(
-                    (b.series).format, (b.series).benchmark, (b.series).params, (b.series).metric, (b.series).unit))
-            LIMIT 1
-        ) AS own ON true
-        WHERE (b.series).weight > 0
+            SELECT b.band, b.slot WHERE (b.suite, b.testbed) = (of_suite, of_testbed)
+            UNION ALL
+            SELECT band, slot FROM benchlog_internal.slot WHERE (b.suite, b.testbed) <> (of_suite, of_testbed) AND series_id = (
+                SELECT series_id FROM @extschema@.benchlog_series
+                WHERE (suite, testbed, benchlog_internal.series_key(format, benchmark, params, metric, unit))
+                    = (of_suite, of_testbed, benchlog_internal.series_key(b.format, b.benchmark, b.params, b.metric, b.unit)))
+        ) AS place ON true
+        WHERE weight > 0 GROUP BY place.band
     )
     INSERT INTO benchlog_internal.run_score
-    SELECT run.run_id, baseline, 1000 * exp(least(greatest(gain, -700), 700) + 0 * gain), counted, expected - counted
+    SELECT run.run_id, baseline, 1000 * exp(least(greatest(gain, -700), 700) + 0 * gain), counted,
+        (SELECT coalesce(sum(cardinality(weights)), 0) FROM base) - counted
     FROM @extschema@.benchlog_run AS run, LATERAL (
-        SELECT count(base.value) AS expected, count(base.value) FILTER (WHERE v.value IS NOT NULL) AS counted,
-            sum(weight * (ln(v.value) - ln(base.value)) * CASE better WHEN 'higher' THEN 1 ELSE -1 END)
-                / sum(weight) FILTER (WHERE v.value IS NOT NULL) AS gain
-        -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
-        FROM base FULL JOIN (
-            SELECT series_id, value FROM benchlog_internal.values_of(run.run_id)
-            WHERE value > 0 AND value < 'Infinity'
-        ) AS v USING (series_id)
-    ) AS sums
+        SELECT coalesce(sum(sums[1]), 0) AS counted, sum(sums[2]) / nullif(sum(sums[3]), 0) AS gain
+        FROM (
+            -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
+            SELECT CASE WHEN band IS NOT NULL THEN benchlog_internal.band_gain("values", base.slots, logarithms, weights) END AS sums
+            FROM base FULL JOIN benchlog_internal.bands_of(run.run_id) USING (band) OFFSET 0
+        ) AS bands
+    ) AS total
     WHERE run.run_id = ANY (due) AND NOT run.excluded AND baseline IS NOT NULL;
 
     PERFORM benchlog_internal.refresh_tools(of_suite, of_testbed, due);

@@ -68,9 +68,10 @@ COMMENT ON TABLE benchlog_internal.suite_lock IS 'the row that a transaction upd
 CREATE TABLE benchlog_internal.stale (
     run_id bigint PRIMARY KEY,
     since timestamptz NOT NULL,
-    series_ids integer[] NOT NULL
+    bands integer[] NOT NULL DEFAULT '{}',
+    slots bigint[] NOT NULL DEFAULT '{}'
 );
-COMMENT ON TABLE benchlog_internal.stale IS 'the runs and series that the current statement has changed';
+COMMENT ON TABLE benchlog_internal.stale IS 'the runs that the current statement has changed, and in which slots of which bands';
 COMMENT ON COLUMN benchlog_internal.stale.since IS 'the earlier of the run''s place before and after the change';
 
 CREATE TABLE benchlog_internal.vacated (
@@ -84,7 +85,7 @@ COMMENT ON COLUMN benchlog_internal.vacated.successor_id IS 'the series that a n
 COMMENT ON COLUMN benchlog_internal.vacated.factor IS 'converts a value to the successor''s unit';
 
 CREATE VIEW benchlog_internal.stale_runs AS
-SELECT run.*, since
+SELECT run.*, since, bands, slots
 FROM benchlog_internal.stale, LATERAL (SELECT * FROM benchlog_run WHERE run_id = stale.run_id OFFSET 0) AS run;
 COMMENT ON VIEW benchlog_internal.stale_runs IS 'the runs that the current statement has changed';
 

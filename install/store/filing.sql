@@ -31,7 +31,7 @@ BEGIN ATOMIC
         FROM pairs WHERE heir.part_id = heir_id
     )
     SELECT array_agg(heir_id) FILTER (WHERE run_id IS NULL),
-        array_agg(heir_id) FILTER (WHERE run_id IS NOT NULL AND relabels ?| '{suite,testbed,benchmark}'),
+        array_agg(heir_id) FILTER (WHERE run_id IS NOT NULL AND relabels ?| '{suite,testbed,branch,benchmark}'),
         array_agg(heir_id) FILTER (WHERE run_id IS NOT NULL AND keeps_time AND new_labels = labels)
     FROM pairs;
 END;
@@ -91,7 +91,7 @@ CREATE INDEX benchlog_part_as_loaded
 
 -- Only a row with a time of its own can be told from another that happens to be equal. The window
 -- leaves the planner no slow join.
-CREATE FUNCTION benchlog_internal.drop_known_imports(source_ids bigint[]) RETURNS SETOF bigint LANGUAGE sql
+CREATE FUNCTION benchlog_internal.drop_known_imports(source_ids bigint[]) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     WITH twins AS MATERIALIZED (
         SELECT new.part_id, old.part_id AS old_part_id, coalesce(old.relabels ? 'benchmark', false) AS was_renamed
@@ -112,30 +112,33 @@ BEGIN ATOMIC
         UNION ALL
         SELECT part_id, part_id, true, bool_or(was_renamed) FROM twins GROUP BY part_id
     ), counted AS (
-        SELECT part_id, ordinal, is_new, count(*) FILTER (WHERE NOT is_new) OVER equals AS old_ones,
+        SELECT result, is_new, count(*) FILTER (WHERE NOT is_new) OVER equals AS old_ones,
             rank() OVER (equals ORDER BY is_new DESC, ordinal) AS place
-        FROM sides JOIN benchlog_result USING (part_id) JOIN benchlog_series USING (series_id)
+        FROM sides, benchlog_internal.results_of(sides.part_id) AS result,
+            LATERAL (SELECT * FROM benchlog_series WHERE series_id = result.series_id OFFSET 0) AS series
         WINDOW equals AS (PARTITION BY new_part_id, value, points, first_step, status, format, metric, unit, params,
                           CASE WHEN NOT was_renamed THEN benchmark END)
-    ), dropped AS (
-        DELETE FROM benchlog_result AS result USING counted
-        WHERE (result.part_id, result.ordinal) = (counted.part_id, counted.ordinal) AND is_new AND place <= old_ones
-        RETURNING result.part_id, series_id
+    ), dropped AS MATERIALIZED (
+        SELECT (result).part_id, (result).series_id FROM counted WHERE is_new AND place <= old_ones
+    ), gone AS (
+        DELETE FROM benchlog_internal.block WHERE part_id = ANY (ARRAY(SELECT DISTINCT part_id FROM dropped))
     ), noted AS (
         INSERT INTO benchlog_internal.vacated SELECT DISTINCT series_id, 0 FROM dropped ON CONFLICT DO NOTHING
     )
-    SELECT DISTINCT part_id FROM dropped;
+    INSERT INTO benchlog_internal.result_inbox
+    SELECT (result).* FROM counted
+    WHERE is_new AND place > old_ones AND ((result).part_id IN (SELECT part_id FROM dropped)) IS TRUE ORDER BY part_id, ordinal;
 END;
-COMMENT ON FUNCTION benchlog_internal.drop_known_imports IS 'deletes imported results that an earlier import has; returns their parts';
+COMMENT ON FUNCTION benchlog_internal.drop_known_imports IS 'deletes imported results that an earlier import has';
 
 CREATE FUNCTION benchlog_internal.file_imports(source_ids bigint[], source_files text[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    thinned_ids bigint[] := ARRAY(SELECT benchlog_internal.drop_known_imports(source_ids));
     part_ids bigint[];
 BEGIN
+    PERFORM benchlog_internal.drop_known_imports(source_ids);
     DELETE FROM @extschema@.benchlog_part AS part
-    WHERE part_id = ANY (thinned_ids) AND NOT EXISTS (SELECT FROM @extschema@.benchlog_result WHERE part_id = part.part_id);
+    WHERE source_id = ANY (source_ids) AND NOT EXISTS (SELECT FROM benchlog_internal.blocks_in(part.part_id));
 
     INSERT INTO @extschema@.benchlog_source (source_id, size, loaded_at, source_file, name, labels, status, problems)
     SELECT id, 0, now(), file, coalesce(file, ''), '{}', 'imported', '{}' FROM unnest(source_ids, source_files) AS given (id, file)

@@ -43,30 +43,37 @@ RETURN benchlog_internal.lock_suites(ARRAY(
     SELECT DISTINCT coalesce(labels ->> 'suite', '') FROM benchlog_part WHERE source_id = ANY (source_ids)));
 COMMENT ON FUNCTION benchlog_internal.lock_sources IS 'locks the suites that these logs have results in';
 
-CREATE FUNCTION benchlog_internal.mark_stale(part_ids bigint[], only_series integer[] DEFAULT NULL) RETURNS void
-LANGUAGE sql
-BEGIN ATOMIC
+CREATE FUNCTION benchlog_internal.mark_stale(part_ids bigint[], only_bands integer[] DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
     INSERT INTO benchlog_internal.stale AS stale
-    SELECT run_id, (SELECT place FROM benchlog_run WHERE run_id = parts.run_id),
-        coalesce(only_series, ARRAY(
-            SELECT DISTINCT series_id FROM unnest(ids) AS id,
-                LATERAL (SELECT series_id FROM benchlog_result WHERE part_id = id OFFSET 0) AS result))
+    SELECT run_id, (SELECT place FROM @extschema@.benchlog_run WHERE run_id = parts.run_id), coalesce(bands, '{}'), coalesce(slots, '{}')
     FROM (
-        SELECT run_id, array_agg(part_id) AS ids FROM benchlog_part
+        SELECT run_id, array_agg(part_id) AS ids FROM @extschema@.benchlog_part
         WHERE part_id = ANY (part_ids) AND run_id IS NOT NULL GROUP BY run_id
-    ) AS parts
+    ) AS parts, LATERAL (
+        SELECT array_agg(band) AS bands, array_agg(slots) AS slots FROM (
+            SELECT band, bit_or(slots) AS slots FROM unnest(ids) AS id, benchlog_internal.blocks_in(id)
+            WHERE only_bands IS DISTINCT FROM '{}' GROUP BY band
+        ) AS filled WHERE only_bands IS NULL OR band IN (SELECT unnest(only_bands))
+    ) AS changed
     ON CONFLICT (run_id) DO UPDATE
-    SET since = least(stale.since, excluded.since),
-        series_ids = ARRAY(SELECT DISTINCT unnest(stale.series_ids || excluded.series_ids));
-END;
+    SET since = least(stale.since, excluded.since), bands = stale.bands || excluded.bands, slots = stale.slots || excluded.slots;
+END $$;
 COMMENT ON FUNCTION benchlog_internal.mark_stale IS 'notes that these parts have come, or are about to go';
 
-CREATE FUNCTION benchlog_internal.mark_runs_stale(run_ids bigint[], only_series integer[] DEFAULT NULL) RETURNS void
+CREATE FUNCTION benchlog_internal.mark_runs_stale(run_ids bigint[], only_bands integer[] DEFAULT NULL) RETURNS void
 LANGUAGE sql
-RETURN benchlog_internal.mark_stale(ARRAY(SELECT part_id FROM benchlog_part WHERE run_id = ANY (run_ids)), only_series);
+RETURN benchlog_internal.mark_stale(ARRAY(SELECT part_id FROM benchlog_part WHERE run_id = ANY (run_ids)), only_bands);
 COMMENT ON FUNCTION benchlog_internal.mark_runs_stale IS 'notes that these runs have changed';
 
+CREATE FUNCTION benchlog_internal.bands_with(series_ids integer[]) RETURNS integer[] LANGUAGE sql STABLE
+RETURN ARRAY(SELECT DISTINCT band FROM benchlog_internal.slot WHERE series_id = ANY (series_ids));
+COMMENT ON FUNCTION benchlog_internal.bands_with IS 'the bands of these series';
+
 CREATE FUNCTION benchlog_internal.mark_series_stale(series_ids integer[]) RETURNS void LANGUAGE sql
-RETURN benchlog_internal.mark_stale(
-    ARRAY(SELECT DISTINCT part_id FROM benchlog_result WHERE series_id = ANY (series_ids)), series_ids);
+BEGIN ATOMIC
+    SELECT benchlog_internal.mark_stale(ARRAY(SELECT DISTINCT part_id FROM benchlog_internal.block WHERE band = ANY (bands)), bands)
+    FROM benchlog_internal.bands_with(series_ids) AS bands;
+END;
 COMMENT ON FUNCTION benchlog_internal.mark_series_stale IS 'notes that the whole history of these series has changed';

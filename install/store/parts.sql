@@ -11,8 +11,8 @@ COMMENT ON FUNCTION benchlog_internal.check_labels IS 'refuses labels that the s
 CREATE FUNCTION benchlog_internal.empty_parts(part_ids bigint[]) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     SELECT benchlog_internal.mark_stale(part_ids);
-    WITH gone AS (DELETE FROM benchlog_result WHERE part_id = ANY (part_ids) RETURNING series_id)
-    INSERT INTO benchlog_internal.vacated SELECT DISTINCT series_id, 0 FROM gone ON CONFLICT DO NOTHING;
+    INSERT INTO benchlog_internal.vacated SELECT *, 0 FROM benchlog_internal.series_of(part_ids) ON CONFLICT DO NOTHING;
+    DELETE FROM benchlog_internal.block WHERE part_id = ANY (part_ids);
     UPDATE benchlog_part SET run_id = NULL WHERE part_id = ANY (part_ids) AND run_id IS NOT NULL;
 END;
 COMMENT ON FUNCTION benchlog_internal.empty_parts IS 'deletes the results of these parts';

@@ -29,26 +29,25 @@ DECLARE
     part_ids bigint[];
 BEGIN
     PERFORM benchlog_internal.carry_decisions(moves);
-    PERFORM benchlog_internal.mark_series_stale(ARRAY(SELECT old_id FROM unnest(moves) UNION SELECT new_id FROM unnest(moves)));
-    INSERT INTO benchlog_internal.vacated SELECT DISTINCT old_id, 0 FROM unnest(moves) ON CONFLICT DO NOTHING;
 
     -- The search that follows finds them again, so they keep their ids.
     UPDATE benchlog_internal.change SET series_id = new_id FROM unnest(moves) WHERE series_id = old_id;
 
-    WITH moved AS (
-        UPDATE @extschema@.benchlog_result SET series_id = new_id FROM unnest(moves) WHERE series_id = old_id
-        RETURNING part_id, series_id
-    ), relabelled AS (
+    WITH relabelled AS (
         UPDATE @extschema@.benchlog_part AS part
         SET loaded_labels = coalesce(loaded_labels, labels), labels = labels || jsonb_build_object('testbed', target.testbed)
         FROM (
-            SELECT part_id, (SELECT testbed FROM @extschema@.benchlog_series WHERE series_id = min(moved.series_id))
-            FROM moved GROUP BY part_id
+            SELECT id, min(heir.testbed) AS testbed
+            FROM unnest(moves) JOIN @extschema@.benchlog_series AS was ON was.series_id = old_id
+                JOIN @extschema@.benchlog_series AS heir ON heir.series_id = new_id, benchlog_internal.parts_with(old_id) AS id
+            WHERE heir.testbed <> was.testbed GROUP BY id
         ) AS target
-        WHERE part.part_id = target.part_id AND target.testbed <> coalesce(labels ->> 'testbed', '')
-        RETURNING part.part_id
+        WHERE part_id = id
+        RETURNING part_id
     )
     SELECT array_agg(part_id) INTO part_ids FROM relabelled;
+
+    PERFORM benchlog_internal.move_values(moves, NULL);
     IF part_ids IS NOT NULL THEN
         PERFORM benchlog_internal.follow_labels(part_ids);
     END IF;
@@ -58,7 +57,7 @@ COMMENT ON FUNCTION benchlog_internal.move_series IS 'moves all results of some 
 CREATE FUNCTION benchlog_internal.rename_series(series_ids integer[]) RETURNS void LANGUAGE sql
 BEGIN ATOMIC
     SELECT benchlog_internal.move_series(ARRAY(
-        SELECT (old_id, new_id, NULL)::benchlog_internal.move FROM unnest(old_ids, new_ids) AS pair (old_id, new_id)
+        SELECT (old_id, new_id, NULL, 1)::benchlog_internal.move FROM unnest(old_ids, new_ids) AS pair (old_id, new_id)
         WHERE old_id <> new_id))
     FROM (
         SELECT array_agg(series_id) AS old_ids, benchlog_internal.find_series(array_agg(series), false) AS new_ids

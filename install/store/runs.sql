@@ -54,7 +54,7 @@ BEGIN ATOMIC
         GROUP BY suite, testbed, branch, commit, moment, written_at
     ), numbered AS (
         SELECT *, benchlog_internal.run_number(moment, written_at, CASE WHEN has_others THEN ARRAY(
-            SELECT series_id FROM benchlog_result WHERE part_id = ANY (part_ids)) END)
+            SELECT * FROM benchlog_internal.series_of(part_ids)) END)
             OVER (PARTITION BY suite, testbed, branch, commit ORDER BY moment, written_at) AS number
         FROM instants
     ), jobs AS (

@@ -1,4 +1,4 @@
--- Finding series, and moving results from one to another
+-- Finding the series that results belong to
 
 CREATE FUNCTION benchlog_internal.present_name(of_what text, name text, of_suite text) RETURNS text LANGUAGE sql STABLE
 RETURN coalesce((
@@ -58,44 +58,6 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION benchlog_internal.find_series IS 'the series like each of these under their present names, new if need be';
 
-CREATE TYPE benchlog_internal.move AS (old_id integer, new_id integer, run_id bigint);
-COMMENT ON TYPE benchlog_internal.move IS 'a series'' results in a run, or in all if that is NULL, go to another series';
-
--- A series that has a history of its own keeps its own settings.
-CREATE FUNCTION benchlog_internal.carry_decisions(moves benchlog_internal.move[]) RETURNS void LANGUAGE sql
-BEGIN ATOMIC
-    INSERT INTO benchlog_internal.decision
-    SELECT new_id, branch, place, decision.run_id, size, provisional, status, note, decided_by, decided_at
-    FROM unnest(moves) AS move, LATERAL (
-        SELECT * FROM benchlog_internal.decision WHERE series_id = old_id AND run_id = move.run_id IS NOT FALSE OFFSET 0
-    ) AS decision
-    ON CONFLICT DO NOTHING;
-
-    INSERT INTO benchlog_min_size
-    SELECT heir.benchmark, size.metric, size.suite, min_size
-    FROM (SELECT DISTINCT old_id, new_id FROM unnest(moves)) AS move
-        JOIN benchlog_series AS was ON was.series_id = old_id JOIN benchlog_series AS heir ON heir.series_id = new_id
-        JOIN benchlog_min_size AS size ON size.benchmark = was.benchmark AND size.suite IN (was.suite, '')
-    ON CONFLICT DO NOTHING;
-
-    WITH heirs AS MATERIALIZED (
-        SELECT DISTINCT ON (new_id) new_id, was.*
-        FROM (SELECT DISTINCT old_id, new_id FROM unnest(moves)) AS move JOIN benchlog_series AS was ON series_id = old_id
-        WHERE NOT EXISTS (SELECT FROM benchlog_internal.last_run WHERE series_id = new_id)
-        ORDER BY new_id, old_id
-    ), muted AS (
-        INSERT INTO benchlog_internal.muted_series
-        SELECT new_id, note, decided_by, decided_at FROM heirs JOIN benchlog_internal.muted_series USING (series_id)
-        ON CONFLICT DO NOTHING
-    )
-    UPDATE benchlog_series AS heir
-    SET weight = heirs.weight, better = coalesce(heir.better, heirs.better),
-        scored = CASE WHEN heir.better IS NULL THEN heirs.scored ELSE heir.scored END
-    FROM heirs
-    WHERE heir.series_id = new_id AND (heir.weight <> heirs.weight OR (heir.better IS NULL AND heirs.better IS NOT NULL));
-END;
-COMMENT ON FUNCTION benchlog_internal.carry_decisions IS 'copies what people decided about series to those that their results go to';
-
 CREATE FUNCTION benchlog_internal.with_variant(params jsonb, old_variant text, new_variant text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN new_variant IS NULL THEN params ELSE params || jsonb_build_object('variant',
@@ -107,35 +69,41 @@ COMMENT ON FUNCTION benchlog_internal.with_variant IS 'parameters with one varia
 CREATE FUNCTION benchlog_internal.move_results(part_ids bigint[], new_variant text DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    alike record;
     moves benchlog_internal.move[];
 BEGIN
-    WITH members AS MATERIALIZED (
-        SELECT part_id, run_id, series_id, jsonb_strip_nulls(jsonb_build_object(
+    UPDATE benchlog_internal.block SET branch = own.branch
+    FROM (SELECT part_id AS id, coalesce(labels ->> 'branch', '') AS branch FROM @extschema@.benchlog_part WHERE part_id = ANY (part_ids)) AS own
+    WHERE part_id = id AND block.branch <> own.branch;
+
+    FOR alike IN
+        SELECT array_agg(part_id) AS part_ids, jsonb_strip_nulls(jsonb_build_object(
             'suite', coalesce(labels ->> 'suite', ''), 'testbed', coalesce(labels ->> 'testbed', ''),
             'benchmark', relabels ->> 'benchmark', 'old_variant', variant)) AS changes
-        FROM @extschema@.benchlog_part AS part,
-            LATERAL (SELECT DISTINCT series_id FROM @extschema@.benchlog_result WHERE part_id = part.part_id) AS result
-        WHERE part_id = ANY (part_ids)
-    ), wanted AS (
-        SELECT array_agg(series_id) AS old_ids, array_agg(changes) AS changes, benchlog_internal.find_series(array_agg(
-            jsonb_populate_record(series, changes || jsonb_build_object('params',
-                benchlog_internal.with_variant(params, changes ->> 'old_variant', new_variant)))), false) AS new_ids
-        FROM (SELECT DISTINCT series_id, changes FROM members) AS each JOIN @extschema@.benchlog_series AS series USING (series_id)
-    ), pairs AS MATERIALIZED (
-        -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
-        SELECT part_id, run_id, series_id, new_id
-        FROM members FULL JOIN (SELECT pair.* FROM wanted, unnest(old_ids, changes, new_ids) AS pair (series_id, changes, new_id)) AS pair
-            USING (series_id, changes)
-    ), moved AS (
-        UPDATE @extschema@.benchlog_result AS result SET series_id = new_id
-        FROM pairs WHERE (result.part_id, result.series_id) = (pairs.part_id, pairs.series_id) AND new_id <> pairs.series_id
-    )
-    SELECT array_agg(DISTINCT (series_id, new_id, run_id)::benchlog_internal.move) INTO moves FROM pairs WHERE new_id <> series_id;
+        FROM @extschema@.benchlog_part WHERE part_id = ANY (part_ids) GROUP BY 2 ORDER BY min(part_id)
+    LOOP
+        SELECT array_agg((old_id, new_id, NULL, 1)::benchlog_internal.move) INTO moves
+        FROM (
+            SELECT array_agg(series_id) AS old_ids, benchlog_internal.find_series(array_agg(
+                jsonb_populate_record(series, alike.changes || jsonb_build_object('params',
+                    benchlog_internal.with_variant(params, alike.changes ->> 'old_variant', new_variant)))), false) AS new_ids
+            FROM @extschema@.benchlog_series AS series WHERE series_id = ANY (ARRAY(SELECT benchlog_internal.series_of(alike.part_ids)))
+        ) AS wanted, unnest(old_ids, new_ids) AS pair (old_id, new_id)
+        WHERE old_id <> new_id;
+        CONTINUE WHEN moves IS NULL;
 
-    INSERT INTO benchlog_internal.vacated SELECT DISTINCT old_id, 0 FROM unnest(moves) ON CONFLICT DO NOTHING;
-    PERFORM benchlog_internal.carry_decisions(ARRAY(SELECT move FROM unnest(moves) AS move WHERE move.run_id IS NOT NULL));
+        -- FULL keeps the planner from a nested loop, whatever it guesses of the two sizes.
+        PERFORM benchlog_internal.carry_decisions(ARRAY(
+            SELECT (old_id, new_id, run_id, 1)::benchlog_internal.move FROM (
+                SELECT old_id, new_id, run.run_id FROM unnest(moves) FULL JOIN (
+                    SELECT run_id, benchlog_internal.series_of(array_agg(part_id)) AS old_id FROM @extschema@.benchlog_part
+                    WHERE part_id = ANY (alike.part_ids) AND run_id IS NOT NULL GROUP BY run_id
+                ) AS run USING (old_id) OFFSET 0
+            ) AS pairs WHERE new_id IS NOT NULL AND run_id IS NOT NULL));
+        PERFORM benchlog_internal.move_values(moves, alike.part_ids);
+    END LOOP;
 END $$;
-COMMENT ON FUNCTION benchlog_internal.move_results IS 'moves the results of these parts to the series that their labels and names call for';
+COMMENT ON FUNCTION benchlog_internal.move_results IS 'moves the results of these parts to the series and branch that their labels and names call for';
 
 CREATE FUNCTION benchlog_internal.remove_empty_series() RETURNS void LANGUAGE sql
 BEGIN ATOMIC
@@ -145,8 +113,12 @@ BEGIN ATOMIC
         DELETE FROM benchlog_series
         WHERE series_id = ANY (ARRAY(
             SELECT series_id FROM candidates
-            WHERE NOT EXISTS (SELECT FROM benchlog_result WHERE series_id = candidates.series_id OFFSET 0)))
+            WHERE NOT EXISTS (SELECT FROM benchlog_internal.parts_with(series_id) OFFSET 0)))
         RETURNING series_id
+    ), slots AS (
+        DELETE FROM benchlog_internal.slot WHERE series_id = ANY (ARRAY(TABLE gone))
+    ), windows AS (
+        DELETE FROM benchlog_internal.window WHERE series_id = ANY (ARRAY(TABLE gone))
     ), decisions AS (
         DELETE FROM benchlog_internal.decision WHERE series_id = ANY (ARRAY(TABLE gone))
     )

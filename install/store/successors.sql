@@ -10,7 +10,7 @@ BEGIN ATOMIC
             bool_or(is_old) OVER alike AND bool_or(NOT is_old) OVER alike AS goes_on
         FROM (SELECT true, unnest(old_part_ids) UNION ALL SELECT false, unnest(new_part_ids)) AS given (is_old, id),
             LATERAL (SELECT source_id, run_id FROM benchlog_part WHERE part_id = id OFFSET 0) AS part,
-            LATERAL (SELECT * FROM benchlog_result WHERE part_id = id OFFSET 0) AS result
+            benchlog_internal.results_of(id) AS result
         WINDOW alike AS (PARTITION BY source_id, line, series_id)
     ), changed AS (
         SELECT results.*, series.*,
@@ -44,49 +44,21 @@ BEGIN ATOMIC
         INSERT INTO benchlog_internal.vacated SELECT old_id, new_id, min(factor) FROM found WHERE factor > 0 GROUP BY 1, 2
         ON CONFLICT DO NOTHING
     )
-    SELECT benchlog_internal.carry_decisions(ARRAY(SELECT (old_id, new_id, run_id)::benchlog_internal.move FROM found));
+    SELECT benchlog_internal.carry_decisions(ARRAY(SELECT (old_id, new_id, run_id, 1)::benchlog_internal.move FROM found));
 END;
 COMMENT ON FUNCTION benchlog_internal.note_successors IS 'has decisions, and later pruned results, follow a new reading';
-
-CREATE FUNCTION benchlog_internal.scaled(figures float8[], factor float8) RETURNS float8[] LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-RETURN ARRAY(SELECT figure * factor FROM unnest(figures) AS figure);
-COMMENT ON FUNCTION benchlog_internal.scaled IS 'each figure times a factor';
-
--- A detail's numbers are in the result's unit.
-CREATE FUNCTION benchlog_internal.scaled_detail(detail jsonb, factor float8) RETURNS jsonb
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN coalesce(CASE jsonb_typeof(detail)
-        WHEN 'array' THEN (SELECT jsonb_agg(benchlog_internal.scaled_detail(value, factor)) FROM jsonb_array_elements(detail))
-        WHEN 'object' THEN (
-            SELECT jsonb_object_agg(key, CASE jsonb_typeof(value) WHEN 'number' THEN to_jsonb(value::float8 * factor) ELSE value END)
-            FROM jsonb_each(detail))
-    END, detail);
-END $$;
-COMMENT ON FUNCTION benchlog_internal.scaled_detail IS 'the detail of one point or several, times a factor';
 
 -- Pruned and imported results cannot be read again, so they follow those that were.
 CREATE FUNCTION benchlog_internal.move_pruned_results() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    moves benchlog_internal.move[];
 BEGIN
-    WITH ended AS MATERIALIZED (
-        SELECT series_id, min(successor_id) AS successor_id, min(factor) AS factor FROM benchlog_internal.vacated
+    PERFORM benchlog_internal.move_series(ARRAY(
+        SELECT (series_id, min(successor_id), NULL, min(factor))::benchlog_internal.move FROM benchlog_internal.vacated
         WHERE successor_id <> 0
         GROUP BY series_id
         HAVING count(*) = 1 AND NOT EXISTS (
-            SELECT FROM @extschema@.benchlog_result JOIN @extschema@.benchlog_part USING (part_id)
-                JOIN @extschema@.benchlog_chunk USING (source_id)
-            WHERE series_id = vacated.series_id)
-    ), converted AS (
-        UPDATE @extschema@.benchlog_result AS result
-        SET value = value * factor, point_values = benchlog_internal.scaled(point_values, factor),
-            samples = benchlog_internal.scaled(samples, factor), detail = benchlog_internal.scaled_detail(detail, factor)
-        FROM ended WHERE result.series_id = ended.series_id AND factor <> 1
-    )
-    SELECT ARRAY(SELECT (series_id, successor_id, NULL)::benchlog_internal.move FROM ended) INTO moves;
-    PERFORM benchlog_internal.move_series(moves);
+            SELECT FROM benchlog_internal.parts_with(series_id) AS id
+            WHERE EXISTS (SELECT FROM @extschema@.benchlog_part JOIN @extschema@.benchlog_chunk USING (source_id) WHERE part_id = id OFFSET 0))));
 END $$;
 COMMENT ON FUNCTION benchlog_internal.move_pruned_results IS 'ends series whose logs are now all read into one other series';
 
@@ -112,10 +84,8 @@ BEGIN ATOMIC
         SELECT DISTINCT benchlog_internal.origin(source, series) AS origin, series_id, testbed, params
         FROM benchlog_part AS part,
             LATERAL (SELECT source FROM benchlog_source AS source WHERE source_id = part.source_id OFFSET 0) AS own,
-            LATERAL (
-                SELECT series, series_id, testbed, params FROM benchlog_result JOIN benchlog_series AS series USING (series_id)
-                WHERE part_id = part.part_id OFFSET 0
-            ) AS result
+            benchlog_internal.series_of(ARRAY[part_id]) AS id,
+            LATERAL (SELECT series, series_id, testbed, params FROM benchlog_series AS series WHERE series_id = id OFFSET 0) AS result
         WHERE part_id = ANY (part_ids)
     ), pairs AS (
         SELECT old.series_id AS old_id, new.series_id AS new_id, min(distance) AS distance
@@ -139,7 +109,7 @@ BEGIN ATOMIC
     )
     INSERT INTO benchlog_internal.vacated
     SELECT old_id, new_id FROM nearest
-    WHERE old_id <> new_id AND NOT EXISTS (SELECT FROM benchlog_internal.last_run WHERE series_id = new_id)
+    WHERE old_id <> new_id AND NOT benchlog_internal.has_history(new_id)
     ON CONFLICT DO NOTHING;
 END;
 COMMENT ON FUNCTION benchlog_internal.continue_unread_series IS 'makes new series the successors of those whose logs came from the same path';

@@ -115,35 +115,6 @@ CREATE UNIQUE INDEX benchlog_series_key
     ON benchlog_series (suite, testbed, benchlog_internal.series_key(format, benchmark, params, metric, unit));
 COMMENT ON TABLE benchlog_series IS 'one metric of one benchmark with its parameters, in one suite on one testbed';
 
-CREATE TABLE benchlog_result (
-    series_id integer NOT NULL,
-    ordinal integer,
-    part_id bigint,
-    line bigint,
-    first_step bigint,
-    value float8,
-    run_in_file integer NOT NULL,
-    points integer NOT NULL,
-    status text NOT NULL,
-    point_values float8[],
-    point_steps bigint[],
-    point_lines bigint[],
-    samples float8[],
-    detail jsonb,
-    point_times timestamptz[],
-    PRIMARY KEY (part_id, ordinal)
-);
-ALTER TABLE benchlog_result ALTER point_values SET STORAGE EXTERNAL, ALTER samples SET STORAGE EXTERNAL;
-CREATE INDEX benchlog_result_by_series ON benchlog_result (series_id, part_id);
-CREATE INDEX benchlog_result_not_ok ON benchlog_result (part_id) WHERE status <> 'ok';
-COMMENT ON TABLE benchlog_result IS 'one row per series and run within a log';
-COMMENT ON COLUMN benchlog_result.value IS 'the summary of its points, which are steps or repeats';
-COMMENT ON COLUMN benchlog_result.point_values IS 'NULL if there is one point, or they were pruned';
-COMMENT ON COLUMN benchlog_result.point_steps IS 'NULL if they count up from first_step';
-COMMENT ON COLUMN benchlog_result.point_lines IS 'NULL if they count up from line';
-COMMENT ON COLUMN benchlog_result.point_times IS 'NULL unless its steps have different times';
-COMMENT ON COLUMN benchlog_result.detail IS 'an object; for several points, an array of them';
-
 CREATE TABLE benchlog_baseline (
     suite text,
     testbed text,
@@ -161,5 +132,4 @@ SELECT pg_extension_config_dump('benchlog_part', '');
 SELECT pg_extension_config_dump('benchlog_part_part_id_seq', '');
 SELECT pg_extension_config_dump('benchlog_series', '');
 SELECT pg_extension_config_dump('benchlog_series_series_id_seq', '');
-SELECT pg_extension_config_dump('benchlog_result', '');
 SELECT pg_extension_config_dump('benchlog_baseline', '');

@@ -43,10 +43,8 @@ BEGIN
         WHERE found.variant IS DISTINCT FROM parts.variant
         GROUP BY found.variant ORDER BY found.variant
     LOOP
-        PERFORM benchlog_internal.mark_stale(due.part_ids);
         PERFORM benchlog_internal.move_results(due.part_ids, due.variant);
         UPDATE @extschema@.benchlog_part SET variant = due.variant WHERE part_id = ANY (due.part_ids);
-        PERFORM benchlog_internal.mark_stale(due.part_ids);
     END LOOP;
 END $$;
 COMMENT ON FUNCTION benchlog_internal.apply_variants IS 'moves these parts to the series of the variants that their paths are known to have';
@@ -73,7 +71,7 @@ BEGIN ATOMIC
         ) AS all_parts WHERE has_others
     )
     SELECT DISTINCT suite, path_pattern, array_agg(DISTINCT path) COLLATE "default"
-    FROM parts, LATERAL (SELECT series_id FROM benchlog_result WHERE part_id = parts.part_id OFFSET 0) AS result
+    FROM parts, benchlog_internal.results_of(parts.part_id) AS result
     GROUP BY suite, path_pattern, run_id, CASE WHEN has_variants THEN (
         SELECT benchlog_internal.series_key(format, benchmark, params - 'variant', metric, unit)
         FROM benchlog_series WHERE series_id = result.series_id) ELSE series_id END
@@ -117,10 +115,10 @@ BEGIN ATOMIC
     WITH new AS MATERIALIZED (
         SELECT part_id, context -> 'measured' AS measured, series.*
         FROM benchlog_part AS part,
-            LATERAL (SELECT DISTINCT series_id FROM benchlog_result WHERE part_id = part.part_id) AS result,
+            benchlog_internal.series_of(ARRAY[part_id]) AS result (series_id),
             LATERAL (SELECT * FROM benchlog_series WHERE series_id = result.series_id OFFSET 0) AS series
         WHERE part_id = ANY (part_ids) AND jsonb_typeof(context -> 'measured') = 'object'
-            AND NOT EXISTS (SELECT FROM benchlog_internal.last_run WHERE series_id = series.series_id OFFSET 0)
+            AND NOT benchlog_internal.has_history(series.series_id)
     ), kin AS MATERIALIZED (
         SELECT series_id, array_agg(series_id) OVER (
             PARTITION BY suite, testbed, format, benchmark, metric, unit,
@@ -131,7 +129,7 @@ BEGIN ATOMIC
         SELECT part_id, series_id, older_id
         FROM (SELECT * FROM new FULL JOIN kin USING (series_id) OFFSET 0) AS own, LATERAL (
             SELECT older_id FROM unnest(older_ids) AS older_id, LATERAL (
-                SELECT part_id FROM benchlog_result WHERE series_id = older_id ORDER BY part_id DESC LIMIT 20
+                SELECT part_id FROM benchlog_internal.parts_with(older_id) AS part_id ORDER BY part_id DESC LIMIT 20
             ) AS recent, LATERAL (SELECT context -> 'measured' AS other FROM benchlog_part WHERE part_id = recent.part_id OFFSET 0) AS part
             WHERE own.part_id IS NOT NULL AND (
                 SELECT bool_and(coalesce(a = b OR (greatest(a, b) <= 1.1 * least(a, b) AND (a % 1 <> 0 OR b % 1 <> 0)), false))
@@ -140,10 +138,8 @@ BEGIN ATOMIC
                         CASE jsonb_typeof(other -> key) WHEN 'number' THEN (other -> key)::numeric END AS b) AS pair)
             LIMIT 1
         ) AS near
-    ), moved AS (
-        UPDATE benchlog_result AS result SET series_id = older_id
-        FROM joined WHERE (result.part_id, result.series_id) = (joined.part_id, joined.series_id)
     )
-    INSERT INTO benchlog_internal.vacated SELECT DISTINCT series_id, 0 FROM joined ON CONFLICT DO NOTHING;
+    SELECT benchlog_internal.move_values(array_agg((series_id, older_id, NULL, 1)::benchlog_internal.move), ARRAY[part_id])
+    FROM joined GROUP BY part_id;
 END;
 COMMENT ON FUNCTION benchlog_internal.join_wandering_series IS 'moves results of a new series to an older one whose measured settings are within a tenth';

@@ -7,7 +7,7 @@
 #include "windowapi.h"
 
 #include "history/jobs.h"
-#include "history/points.h"
+#include "history/readings.h"
 
 /* Where the two differ, a day is all that is known, and the file's time tells jobs apart. */
 typedef struct Instant

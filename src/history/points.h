@@ -2,22 +2,12 @@
 #ifndef BENCHLOG_POINTS_H
 #define BENCHLOG_POINTS_H
 
-#include "datatype/timestamp.h"
-#include "fmgr.h"
-#include "utils/array.h"
-
-/* Where a run stands in history. */
-typedef struct RunPlace
-{
-	TimestampTz time;
-	int64 run_id;
-} RunPlace;
+#include "history/readings.h"
 
 typedef struct RunPoint
 {
 	RunPlace place;
 	int64 first_part_id; /* of the results that it sums up */
-	int64 last_part_id;
 } RunPoint;
 
 /* Oldest first. */
@@ -28,13 +18,9 @@ typedef struct RunPoints
 	double *values;
 } RunPoints;
 
-/*
- * The function's first two arguments are the part ids and the values of the results. The next three
- * are the parts that count, ascending, with the place and the id of each one's run.
- */
-extern RunPoints GetRunPoints(FunctionCallInfo fcinfo, RunPlace start);
+/* Puts them in the order of history, which GetRunPoints needs, and counts their runs. */
+extern int SortReadings(Readings readings);
 
-/* Refuses an array that has a NULL, so that its data can be read in place. */
-extern int DenseLength(ArrayType *array);
+extern RunPoints GetRunPoints(Readings readings, int slot, RunPlace start);
 
 #endif

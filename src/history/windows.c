@@ -4,9 +4,11 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type_d.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 #include "utils/timestamp.h"
 #include "utils/tuplestore.h"
 
@@ -28,12 +30,13 @@
 /* The columns of benchlog_scan_windows. */
 enum
 {
+	SERIES_ID,
+	FIRST_WINDOW,
 	WINDOW_NUMBER,
 	WINDOW_START_TIME,
 	WINDOW_START_RUN,
 	WINDOW_CLOSED_AT,
 	WINDOW_FIRST_PART,
-	WINDOW_LAST_PART,
 	WINDOW_LEVEL,
 	WINDOW_LEVEL_POINTS,
 	WINDOW_NOISE,
@@ -58,8 +61,25 @@ enum
 	SCAN_WIDTH
 };
 
+/* The columns of benchlog_internal.resumption. */
+enum
+{
+	RESUMED_SERIES,
+	RESUMED_SLOT,
+	RESUMED_WINDOW,
+	RESUMED_TIME,
+	RESUMED_RUN,
+	RESUMED_PART,
+	RESUMED_WIDTH
+};
+
 typedef struct Window
 {
+	int32 series_id;
+	int first_number;
+	bool is_wanted; /* even if it has no changes */
+	TimestampTz forked_at;
+
 	int number;
 	RunPlace start;
 	const RunPoint *runs;
@@ -91,13 +111,15 @@ SetPlace(ScanRow *row, int column, RunPlace place)
 	Set(row, column + 1, Int64GetDatum(place.run_id));
 }
 
-/* A row with only the window's number. */
+/* A row that only says which window it is of. */
 static ScanRow
 NewScanRow(const Window *window)
 {
 	ScanRow row = {0};
 
 	memset(row.nulls, true, sizeof(row.nulls));
+	Set(&row, SERIES_ID, Int32GetDatum(window->series_id));
+	Set(&row, FIRST_WINDOW, Int32GetDatum(window->first_number));
 	Set(&row, WINDOW_NUMBER, Int32GetDatum(window->number));
 	return row;
 }
@@ -116,24 +138,19 @@ SetNoise(ScanRow *row, Noise noise)
 
 /* Reports a window. The noise is that of an open one. */
 static void
-PutWindow(ReturnSetInfo *result, const Window *window, Noise noise)
+PutWindow(ReturnSetInfo *result, const Window *window, const Levels *levels)
 {
 	ScanRow row = NewScanRow(window);
 	int64 first_part_id = PG_INT64_MAX;
-	int64 last_part_id = 0;
 
 	for (int i = 0; i < window->n; i++)
-	{
 		first_part_id = Min(first_part_id, window->runs[i].first_part_id);
-		last_part_id = Max(last_part_id, window->runs[i].last_part_id);
-	}
 	SetPlace(&row, WINDOW_START_TIME, window->start);
 	Set(&row, WINDOW_FIRST_PART, Int64GetDatum(first_part_id));
-	Set(&row, WINDOW_LAST_PART, Int64GetDatum(last_part_id));
 	if (window->closed)
 		Set(&row, WINDOW_CLOSED_AT, TimestampTzGetDatum(window->runs[window->n - 1].place.time));
 	else
-		SetNoise(&row, noise);
+		SetNoise(&row, MeasureNoise(levels));
 	tuplestore_putvalues(result->setResult, result->setDesc, row.values, row.nulls);
 }
 
@@ -176,27 +193,24 @@ ScanWindow(ReturnSetInfo *result, Window *window)
 	int restart = EARLIEST_RESTART;
 
 	window->changes = FindChanges(&levels, &window->change_count);
-	PutWindow(result, window, MeasureNoise(&levels));
 	for (int i = 0; i < window->change_count; i++)
 	{
 		if (window->closed && window->changes[i].position > LAST_SETTLED)
 			break;
-		PutChange(result, window, i);
 		restart = Max(restart, window->changes[i].end_position);
+		if (window->runs[window->changes[i].position].place.time <= window->forked_at)
+			continue;
+		PutChange(result, window, i);
+		window->is_wanted = true;
 	}
+	if (window->is_wanted)
+		PutWindow(result, window, &levels);
 	return Min(restart, LATEST_RESTART);
 }
 
-/* The windows of one series on one branch, from a given one on, and the changes in them. */
-PG_FUNCTION_INFO_V1(benchlog_scan_windows);
-Datum
-benchlog_scan_windows(PG_FUNCTION_ARGS)
+static void
+ScanSeries(ReturnSetInfo *result, Window window, RunPoints points)
 {
-	Window window = {.number = PG_GETARG_INT32(5),
-					 .start = {PG_GETARG_TIMESTAMPTZ(6), PG_GETARG_INT64(7)}};
-	RunPoints points = GetRunPoints(fcinfo, window.start);
-
-	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	for (int start = 0; start < points.n; window.number++)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -204,10 +218,48 @@ benchlog_scan_windows(PG_FUNCTION_ARGS)
 		window.values = points.values + start;
 		window.closed = points.n - start >= WINDOW_POINTS;
 		window.n = window.closed ? WINDOW_POINTS : points.n - start;
-		start += ScanWindow((ReturnSetInfo *) fcinfo->resultinfo, &window);
+		start += ScanWindow(result, &window);
 		if (!window.closed)
 			break;
 		window.start = points.runs[start].place;
 	}
+}
+
+PG_FUNCTION_INFO_V1(benchlog_scan_windows);
+
+/*
+ * The changes of some series of a band on one branch. A window is reported if it was stored before,
+ * has a change, or spares the next load reading a long history. Most branches thus store none.
+ */
+Datum
+benchlog_scan_windows(PG_FUNCTION_ARGS)
+{
+	static const Oid types[] = {INT4OID, INT4OID, INT4OID, TIMESTAMPTZOID, INT8OID, INT8OID};
+	Readings readings = GetReadings(PG_GETARG_ARRAYTYPE_P(0));
+	bool wants_all = SortReadings(readings) >= WINDOW_POINTS || PG_GETARG_BOOL(3);
+	int count;
+	const Datum *row = GetRows(PG_GETARG_ARRAYTYPE_P(1), types, RESUMED_WIDTH, &count);
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "benchlog series", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller;
+
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+	caller = MemoryContextSwitchTo(memory);
+	for (int i = 0; i < count; i++, row += RESUMED_WIDTH)
+	{
+		Window window = {
+			.series_id = DatumGetInt32(row[RESUMED_SERIES]),
+			.first_number = DatumGetInt32(row[RESUMED_WINDOW]),
+			.number = DatumGetInt32(row[RESUMED_WINDOW]),
+			.is_wanted = wants_all || DatumGetInt64(row[RESUMED_PART]) > 0,
+			.forked_at = PG_GETARG_TIMESTAMPTZ(2),
+			.start = {DatumGetTimestampTz(row[RESUMED_TIME]), DatumGetInt64(row[RESUMED_RUN])}};
+
+		ScanSeries((ReturnSetInfo *) fcinfo->resultinfo, window,
+				   GetRunPoints(readings, DatumGetInt32(row[RESUMED_SLOT]), window.start));
+		MemoryContextReset(memory);
+	}
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
 	return (Datum) 0;
 }

@@ -178,26 +178,27 @@ Pack(OpenResult *result)
 	return packed;
 }
 
-#define VARLENAS_OF(result) \
-	{ \
-		&(result)->point_values, &(result)->point_steps, &(result)->point_lines, \
-			&(result)->point_times, &(result)->samples, &(result)->detail \
-	}
-
 /* The struct is one record, and each value that it points to another. */
+void
+SavePackedResult(Scratch *file, const PackedResult *result)
+{
+	const Datum *extras[] = EXTRAS_OF(result);
+
+	AppendRecord(file, (Slice){(const char *) result, sizeof(PackedResult)});
+	for (size_t i = 0; i < lengthof(extras); i++)
+	{
+		if (*extras[i])
+			AppendRecord(file, DatumGetBytes(*extras[i]));
+	}
+}
+
 void
 SaveResult(Scratch *file, OpenResult *result, int32 ordinal)
 {
 	PackedResult packed = Pack(result);
-	Datum *varlenas[] = VARLENAS_OF(&packed);
 
 	packed.ordinal = ordinal;
-	AppendRecord(file, (Slice){(char *) &packed, sizeof(packed)});
-	for (size_t i = 0; i < lengthof(varlenas); i++)
-	{
-		if (*varlenas[i])
-			AppendRecord(file, DatumGetBytes(*varlenas[i]));
-	}
+	SavePackedResult(file, &packed);
 }
 
 PackedResult *
@@ -205,12 +206,12 @@ RestoreResult(Scratch *file, int64 *position)
 {
 	bytea *record = ReadRecord(file, position);
 	PackedResult *packed = memmove(record, VARDATA(record), sizeof(PackedResult));
-	Datum *varlenas[] = VARLENAS_OF(packed);
+	Datum *extras[] = EXTRAS_OF(packed);
 
-	for (size_t i = 0; i < lengthof(varlenas); i++)
+	for (size_t i = 0; i < lengthof(extras); i++)
 	{
-		if (*varlenas[i])
-			*varlenas[i] = PointerGetDatum(ReadRecord(file, position));
+		if (*extras[i])
+			*extras[i] = PointerGetDatum(ReadRecord(file, position));
 	}
 	return packed;
 }

@@ -2,6 +2,7 @@
 #ifndef BENCHLOG_RESULT_H
 #define BENCHLOG_RESULT_H
 
+#include "input/input_limits.h"
 #include "store/reading.h"
 #include "store/scratch.h"
 
@@ -60,8 +61,19 @@ typedef struct PackedResult
 	Datum detail;
 } PackedResult;
 
+/* In the order of benchlog_internal.extras. */
+#define EXTRAS_OF(result) \
+	{ \
+		&(result)->point_values, &(result)->point_steps, &(result)->point_lines, \
+			&(result)->point_times, &(result)->samples, &(result)->detail \
+	}
+
+/* So many bytes of results are written at once. */
+#define RESULT_BATCH_SIZE (4 * MEGABYTE)
+
 /* These work within one process: the file holds pointers. */
 extern void SaveResult(Scratch *file, OpenResult *result, int32 ordinal);
+extern void SavePackedResult(Scratch *file, const PackedResult *result);
 extern PackedResult *RestoreResult(Scratch *file, int64 *position);
 
 #endif

@@ -21,7 +21,7 @@ static const Layout grant_layout = LAYOUT(PushGrant, FIELD(PushGrant, suite, TEX
 static Oid
 StoreOwner(void)
 {
-	Oid table = ExtensionRelation("benchlog_result");
+	Oid table = ExtensionRelation("benchlog_part");
 	HeapTuple tuple = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
 	Oid owner;
 
@@ -59,7 +59,7 @@ FindRights(void)
 	Rights rights = {0};
 
 	GetUserIdAndSecContext(&rights.role, &rights.security_context);
-	rights.may_edit = pg_class_aclcheck(ExtensionRelation("benchlog_result"), rights.role,
+	rights.may_edit = pg_class_aclcheck(ExtensionRelation("benchlog_part"), rights.role,
 										ACL_INSERT) == ACLCHECK_OK;
 	if (rights.may_edit)
 		return rights;

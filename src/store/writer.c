@@ -9,15 +9,12 @@
 #include "utils/memutils.h"
 
 #include "catalog.h"
-#include "input/input_limits.h"
 #include "parse/to_jsonb.h"
+#include "store/blocks.h"
 #include "store/dating.h"
 #include "store/key_map.h"
 #include "store/labels.h"
-#include "store/result.h"
 #include "store/writer.h"
-
-#define BATCH_SIZE (4 * MEGABYTE)
 
 typedef struct Testbed
 {
@@ -75,22 +72,12 @@ static const Layout part_layout =
 		   FIELD(PartRow, observed_at, TIMESTAMPTZOID), FIELD(PartRow, labels, JSONBOID),
 		   FIELD(PartRow, context, JSONBOID));
 
-static const Layout result_layout = LAYOUT(
-	PackedResult, FIELD(PackedResult, series_id, INT4OID), FIELD(PackedResult, ordinal, INT4OID),
-	FIELD(PackedResult, part_id, INT8OID), FIELD(PackedResult, line, INT8OID),
-	FIELD(PackedResult, first_step, INT8OID), FIELD(PackedResult, value, FLOAT8OID),
-	FIELD(PackedResult, run_in_file, INT4OID), FIELD(PackedResult, points, INT4OID),
-	FIELD(PackedResult, has_value, BOOLOID), FIELD(PackedResult, status, TEXTOID),
-	FIELD(PackedResult, point_values, FLOAT8ARRAYOID),
-	FIELD(PackedResult, point_steps, INT8ARRAYOID), FIELD(PackedResult, point_lines, INT8ARRAYOID),
-	FIELD(PackedResult, point_times, TIMESTAMPTZARRAYOID),
-	FIELD(PackedResult, samples, FLOAT8ARRAYOID), FIELD(PackedResult, detail, JSONBOID));
-
 struct Writer
 {
 	Scratch *file;
 	const Rights *rights;
 	Oid part_sequence;
+	BlockWriter *blocks;
 
 	MemoryContext memory;
 	KeyMap *label_sets;
@@ -114,6 +101,7 @@ NewWriter(Scratch *results, const Rights *rights)
 	writer->file = results;
 	writer->rights = rights;
 	writer->part_sequence = ExtensionRelation("benchlog_part_part_id_seq");
+	writer->blocks = NewBlockWriter();
 	writer->memory = CurrentMemoryContext;
 	writer->label_sets = NewKeyMap(writer->memory, sizeof(LabelSet));
 	writer->testbeds = NewKeyMap(writer->memory, sizeof(Testbed));
@@ -256,14 +244,6 @@ WriteRows(Writer *writer)
 			" observed_at, labels, context) SELECT part_id, source_id, passage, time, moment, written_at,"
 			" observed_at, labels, context FROM batch",
 		&part_layout};
-	static DbQuery add_results = {
-		.sql =
-			"INSERT INTO @.benchlog_result (series_id, ordinal, part_id, line, first_step, value,"
-			" run_in_file, points, status, point_values, point_steps, point_lines, point_times, samples,"
-			" detail) SELECT series_id, ordinal, part_id, line, first_step,"
-			" CASE WHEN has_value THEN value END, run_in_file, points, status, point_values, point_steps,"
-			" point_lines, point_times, samples, detail FROM batch",
-		&result_layout};
 	ListCell *cell;
 
 	LockSuites(writer, 0);
@@ -277,7 +257,7 @@ WriteRows(Writer *writer)
 			FindSeries(writer, result->kind, result->part->label_set->testbed)->series_id;
 	}
 	WriteBatch(&add_parts, writer->part_rows);
-	WriteBatch(&add_results, writer->results);
+	WriteBlocks(writer->blocks, writer->results);
 
 	writer->part_rows = writer->new_series = writer->results = NIL;
 	MemoryContextReset(writer->batch_memory);
@@ -287,7 +267,7 @@ static void
 WriteRowsIfFull(Writer *writer)
 {
 	CHECK_FOR_INTERRUPTS();
-	if (MemoryContextMemAllocated(writer->batch_memory, false) > BATCH_SIZE)
+	if (MemoryContextMemAllocated(writer->batch_memory, false) > RESULT_BATCH_SIZE)
 		WriteRows(writer);
 }
 

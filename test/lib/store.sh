@@ -70,7 +70,7 @@ wait_until_blocked() {
 # A load that finds one of these locked stops there: with its logs' chunks written, with their
 # parts written too, and with everything but its scores.
 # shellcheck disable=SC2034
-STAGES=(benchlog_source benchlog_result benchlog_internal.run_score)
+STAGES=(benchlog_source benchlog_internal.block benchlog_internal.run_score)
 
 # Enough results to be written in several batches.
 write_long_log() {

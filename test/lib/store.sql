@@ -74,13 +74,23 @@ UNION ALL
 SELECT 'run_id' FROM (
     SELECT run_id FROM benchlog_part WHERE run_id IS NOT NULL UNION SELECT run_id FROM benchlog_baseline
     UNION SELECT run_id FROM benchlog_internal.run_score UNION SELECT run_id FROM benchlog_internal.torchbench_run_score
-    UNION SELECT run_id FROM benchlog_internal.last_run
+    UNION SELECT run_id FROM benchlog_internal.last_block
     EXCEPT SELECT run_id FROM benchlog_run) AS gone
 UNION ALL
 SELECT 'passage' FROM benchlog_part AS part JOIN benchlog_source USING (source_id)
 WHERE status <> 'imported' AND (source_id, passage) NOT IN (SELECT source_id, passage FROM benchlog_internal.passage)
 UNION ALL
 SELECT 'series' FROM benchlog_series WHERE series_id NOT IN (SELECT series_id FROM benchlog_result)
+UNION ALL
+SELECT 'slot' FROM benchlog_internal.slot WHERE series_id NOT IN (SELECT series_id FROM benchlog_series)
+UNION ALL
+SELECT 'block' FROM benchlog_internal.block JOIN benchlog_part USING (part_id) JOIN benchlog_run AS run USING (run_id)
+WHERE block.branch <> run.branch OR bit_count(slots::bit(64)) <> (SELECT count(*) FROM benchlog_internal.series_in(band, slots))
+UNION ALL
+SELECT 'last run' FROM benchlog_internal.last_run FULL JOIN (
+    SELECT DISTINCT ON (series_id, branch) run_id, place, series_id, branch FROM benchlog_timeseries
+    ORDER BY series_id, branch, place DESC, run_id DESC
+) AS latest USING (run_id, place, series_id, branch) WHERE last_run.run_id IS NULL OR latest.run_id IS NULL
 UNION ALL
 SELECT 'testbed' FROM benchlog_internal.testbed WHERE (suite, testbed) NOT IN (SELECT suite, testbed FROM benchlog_run)
 UNION ALL

@@ -37,7 +37,7 @@ missing_rights() {
 		SELECT concat_ws(' ', oid::regclass, kind, privilege)
 		FROM pg_class, unnest('{reader,loader}'::text[]) AS kind, unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) AS privilege
 		WHERE relnamespace IN ('public'::regnamespace, 'benchlog_internal'::regnamespace) AND relkind IN ('r', 'v')
-			AND relname NOT IN ('benchlog_pause', 'benchlog_writer')
+			AND relname NOT IN ('benchlog_pause', 'benchlog_writer', 'benchlog_stale', 'benchlog_window')
 			AND has_table_privilege('new_' || kind, oid, privilege) <> has_table_privilege('upgrade_' || kind, oid, privilege)
 		UNION ALL SELECT 'guest' WHERE NOT has_table_privilege('upgrade_guest', 'benchlog_latest', 'SELECT')
 			OR has_table_privilege('upgrade_guest', 'benchlog_internal.passage', 'SELECT');
@@ -88,6 +88,9 @@ sed -n '/^CREATE VIEW loose_ends/,/;$/p' "$ROOT/test/lib/store.sql" | run_file -
 is "$(sql 'TABLE loose_ends')" "" "no row is left that leads nowhere"
 is "$(sql "SELECT format('SELECT count(*) FROM %s;', oid::regclass) FROM pg_class WHERE relnamespace = 'own'::regnamespace" |
 	run_file - 2>&1 | grep -v '^[0-9]*$')" "" "users' views on every table and view can be read"
+is "$(sql "SELECT (SELECT count(*) FROM own.benchlog_result) = count(*), own.results() = count(*),
+	(SELECT count(*) FROM own.benchlog_last_run) = (SELECT count(*) FROM benchlog_latest) FROM benchlog_results")" "t|t|t" \
+	"users' views and functions on the tables that became views see today's rows"
 is "$(sql "SELECT string_agg(DISTINCT testbed, ' ') FROM benchlog_results WHERE suite = 'archived' AND source_file ~ 'gz/[ab].txt'")" \
 	"Aurora Aurora2 spare" "a tar file that was one log is now its members"
 pg_dump >updated.sql

@@ -4,7 +4,7 @@
 CREATE VIEW stored AS
 SELECT to_jsonb(c) - '{change_id,group_id}'::text[] AS row FROM benchlog_changes AS c
 UNION ALL SELECT to_jsonb(n) FROM benchlog_series_noise AS n
-UNION ALL SELECT to_jsonb(w) FROM benchlog_internal.window AS w;
+UNION ALL SELECT to_jsonb(w) FROM benchlog_internal.window AS w WHERE window_number > 0 OR closed_at IS NOT NULL;
 
 -- The rows that differ from a fresh search, which is then undone.
 CREATE FUNCTION differences() RETURNS bigint LANGUAGE plpgsql AS $$

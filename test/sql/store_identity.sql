@@ -115,10 +115,10 @@ CALL empty_store();
 CREATE FUNCTION append(nights integer) RETURNS void
 RETURN send('bench.log', (SELECT string_agg(go_log(n::text), '') FROM generate_series(1, nights) AS n), date '2025-12-31' + nights);
 SELECT append(n) FROM generate_series(1, 3) AS n \g /dev/null
-CREATE TABLE rows_before AS SELECT ctid AS row, xmin::text AS writer FROM benchlog_result;
+CREATE TABLE rows_before AS SELECT ctid AS row, xmin::text AS writer FROM benchlog_internal.block;
 SELECT append(4) \g /dev/null
 SELECT is(sent(), 'replaced|3', 'a night that is appended adds its own results');
-SELECT is_empty('TABLE rows_before EXCEPT SELECT ctid, xmin::text FROM benchlog_result', 'and rewrites none of the others');
+SELECT is_empty('TABLE rows_before EXCEPT SELECT ctid, xmin::text FROM benchlog_internal.block', 'and rewrites none of the others');
 SELECT benchlog_delete_run(run_id) FROM benchlog_run \g /dev/null
 SELECT append(5), send('copy.log', go_log('2'), '2026-01-09') \g /dev/null
 SELECT is(times(), '05 00:00', 'deleted runs come back neither when their log grows nor in a copy');

@@ -21,7 +21,7 @@ SELECT throws_ok($$SELECT send('b.log', go_log('3'))$$, '42501', 'permission den
 SELECT throws_ok(statement, '42501', NULL, 'it cannot ' || statement) FROM unnest(ARRAY[
     'SELECT benchlog_delete_run(1)', 'SELECT benchlog_exclude(1)', $$SELECT benchlog_relabel(1, '{"a": "b"}')$$, $$SELECT benchlog_forget('{1}')$$,
     'SELECT benchlog_prune(now())', 'SELECT benchlog_reparse()', $$SELECT benchlog_rename('a', 'b')$$, 'SELECT benchlog_set_min_size(9)',
-    $$SELECT benchlog_set_default_branch('pr')$$, 'DELETE FROM benchlog_result', 'SELECT benchlog_lines(1)',
+    $$SELECT benchlog_set_default_branch('pr')$$, 'DELETE FROM benchlog_internal.block', 'SELECT benchlog_lines(1)',
     $$SELECT benchlog_grant_push('regress_job')$$]) AS statement;
 SELECT send('secret.log', go_log('1'), '2026-01-01', '{"suite": "ci", "benchlog.path_pattern": "(?<testbed>secret)"}') \g /dev/null
 SELECT is(sent(), 'unchanged|0', 'nor have a stored log read in another way');

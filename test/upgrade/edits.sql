@@ -39,6 +39,7 @@ GRANT SELECT ON benchlog_latest TO upgrade_guest;
 CREATE SCHEMA own;
 SELECT format('CREATE VIEW own.%1$I AS SELECT * FROM %1$I', relname)
 FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'v') \gexec
+CREATE FUNCTION own.results() RETURNS bigint RETURN (SELECT count(*) FROM benchlog_result);
 CREATE VIEW own.read AS SELECT * FROM benchlog_read(:'logs' || '/suite=edited/2026-01-01.log');
 CREATE VIEW own.parsed AS SELECT * FROM benchlog_parse('link a: 8 B/s');
 CREATE VIEW own.parsed_bytes AS SELECT * FROM benchlog_parse('link a: 8 B/s'::bytea, format => 'link');

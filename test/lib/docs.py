@@ -1,11 +1,11 @@
 """Prints TAP for the examples and links of README.md and docs/.
 
-A page's sql and console blocks run in order, in a copy of the current database, with the two folders given in place
-of /var/log/bench and /tmp/history. A page that runs examples/make-history itself starts with an empty store instead,
-and the README with the role and database that its own commands create.
+A page's sql and console blocks run in order, in a copy of the current database, with the two folders given
+in place of /var/log/bench and /tmp/history. A page that runs examples/make-history itself starts with an
+empty store instead, and the README with the role and database that its own commands create.
 
-No query may come back empty, and a plain block after one is what it prints. In a console block, the lines after each
-"$ " command are all that it prints, and "..." stands for any text.
+No query may come back empty, and a plain block after one is what it prints. In a console block, the lines
+after each "$ " command are all that it prints, and "..." stands for any text.
 """
 
 import os
@@ -47,19 +47,20 @@ class Reader:
         (self.folder / "examples").symlink_to(Path("examples").resolve())
         self.history = str(self.folder / "history") if makes_history else HISTORY
         if page == README:
-            subprocess.run(PSQL, input=re.search(r"(?s)<<'END'\n(.*?)\nEND\n", text)[1], text=True, check=True,
-                           stdout=subprocess.DEVNULL)
-            self.login = dict(re.findall(r"(PG\w+)=(\w+)", re.search(r"(?m)^export .*", text)[0]), PGUSER="root")
+            setup, database = re.search(r"(?s)<<'END'\n(.*?)\nEND\nexport PGDATABASE=(\w+)", text).groups()
+            subprocess.run(PSQL, input=setup, text=True, check=True, stdout=subprocess.DEVNULL)
+            self.login = {"PGDATABASE": database, "PGUSER": "root"}
         else:
             template = "benchlog" if makes_history else os.environ["PGDATABASE"]
             subprocess.run(["createdb", "--template", template, "page"], check=True)
             self.login = {"PGDATABASE": "page"}
 
     def run(self, program, script):
-        run = subprocess.run(program, input=script.replace("/var/log/bench", LOGS).replace("/tmp/history", self.history),
-                             cwd=self.folder, env=os.environ | self.login, text=True,
+        script = script.replace("/var/log/bench", LOGS).replace("/tmp/history", self.history)
+        run = subprocess.run(program, input=script, cwd=self.folder, env=os.environ | self.login, text=True,
                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-        return run.returncode, run.stdout.replace(LOGS, "/var/log/bench").replace(self.history, "/tmp/history")
+        printed = run.stdout.replace(LOGS, "/var/log/bench").replace(self.history, "/tmp/history")
+        return run.returncode, printed
 
     def leave(self):
         subprocess.run(["dropdb", self.login["PGDATABASE"]], check=True)
@@ -104,7 +105,8 @@ def anchors(page):
 
 def check_links(page):
     broken = []
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose(page))):
+    text = re.sub(r"`[^`\n]*`", "", prose(page))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
         target = page.parent / name if name else page
         if not target.exists() or anchor and anchor not in anchors(target):
             broken.append(f"{name}#{anchor}")

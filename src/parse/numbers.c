@@ -15,19 +15,16 @@ static const double powers_of_ten[MAX_EXACT_POWER + 1] = {
 	1e0,  1e1,	1e2,  1e3,	1e4,  1e5,	1e6,  1e7,	1e8,  1e9,	1e10, 1e11,
 	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static inline const char *
+static const char *
 ReadDigits(const char *p, const char *end, uint64 *digits)
 {
-	uint64 number = *digits;
-
 	for (; p < end && IsDigit(*p); p++)
-		number = number * 10 + (*p - '0');
-	*digits = number;
+		*digits = *digits * 10 + (*p - '0');
 	return p;
 }
 
 /* One division of two exact numbers rounds correctly. Returns false where that does not apply. */
-static inline bool
+static bool
 DivideExactly(uint64 digits, int decimals, double *value)
 {
 	long double quotient;
@@ -47,7 +44,7 @@ DivideExactly(uint64 digits, int decimals, double *value)
 }
 
 /* Too large a number gives an infinity, and too small a one zero. */
-static pg_noinline bool
+static bool
 ParseWithLibrary(Slice text, double *value)
 {
 	char *string = SliceToString(text);
@@ -85,6 +82,7 @@ ParseFloat(Slice text, double *value)
 	{
 		const char *fraction = ++p;
 
+		/* Leading zeros would push a 17-digit number such as 0.000123... past the limit. */
 		if (digits == 0 && count <= 1)
 		{
 			while (p < end - 1 && *p == '0')
@@ -124,22 +122,13 @@ ParseInteger(Slice text, int64 *value)
 	start = sign < 0 || text.data[0] == '+';
 	if (SliceEndsWith(text, ".0"))
 		text.len -= 2;
-	if (text.len < MAX_EXACT_DIGITS)
-	{
-		uint64 digits = 0;
-		const char *stop = ReadDigits(text.data + start, SliceEnd(text), &digits);
-
-		*value = sign * (int64) digits;
-		return stop == SliceEnd(text) && text.len > start;
-	}
-
 	for (int i = start; i < text.len; i++)
 	{
 		if (!IsDigit(text.data[i]) || pg_mul_s64_overflow(*value, 10, value) ||
 			pg_add_s64_overflow(*value, sign * (text.data[i] - '0'), value))
 			return false;
 	}
-	return true;
+	return text.len > start;
 }
 
 /* How many digits end the number after its point. */

@@ -187,7 +187,7 @@ SetText(Parser *parser, int column, Slice text)
 	SetColumn(parser, column, text.data ? InternText(parser, text) : 0, text.data == NULL);
 }
 
-static pg_noinline bool
+static bool
 ConvertText(Parser *parser, Oid type, Slice text, Datum *value)
 {
 	TimestampTz time = 0;
@@ -348,10 +348,7 @@ void
 ClearRecord(Parser *parser)
 {
 	for (const int *column = parser->record_columns; *column >= 0; column++)
-	{
-		if (IsSet(parser, *column))
-			SetNull(parser, *column);
-	}
+		SetNull(parser, *column);
 	parser->record_line = 0;
 	parser->record_is_damaged = false;
 	parser->status = RESULT_OK;

@@ -59,7 +59,8 @@ IsSerialDay(double number)
 bool
 IsClock(Slice number)
 {
-	return SliceHas(number, ":") || SliceHas(number, "m");
+	return number.len > 0 &&
+		   (memchr(number.data, ':', number.len) || memchr(number.data, 'm', number.len));
 }
 
 /* Takes the number or spread of a quantity. */
@@ -68,6 +69,8 @@ ReadNumber(Slice number, bool decimal_comma, double *value)
 {
 	StringInfoData plain;
 
+	if (!decimal_comma && ParseFloat(number, value))
+		return true;
 	if (IsClock(number))
 		return ReadClock(number, value);
 	if (!SliceHas(number, "\u00a0") && !SliceStartsWith(number, "−"))
@@ -122,6 +125,20 @@ ReadQuantity(Memo *memo, Slice cell, Quantity *quantity)
 	return true;
 }
 
+/* Digits with at most one point among them, as nearly every number in a table is. */
+static bool
+IsPlainDecimal(Slice cell)
+{
+	int points = 0;
+
+	for (int i = 0; i < cell.len; i++)
+	{
+		if (!IsDigit(cell.data[i]) && (cell.data[i] != '.' || i == 0 || ++points > 1))
+			return false;
+	}
+	return cell.len <= MAX_QUANTITY_LENGTH;
+}
+
 /* The quantity is set for a number. Which of its marks is the decimal one is not yet known. */
 CellKind
 ReadCell(Memo *memo, Slice cell, Quantity *quantity)
@@ -130,13 +147,10 @@ ReadCell(Memo *memo, Slice cell, Quantity *quantity)
 
 	if (cell.len == 0)
 		return CELL_EMPTY;
-	if (ReadQuantity(memo, cell, quantity))
+	*quantity = (Quantity){cell, .factor = 1};
+	if (IsPlainDecimal(cell) || Matches(&infinity, "(?i)\\A[-+]?inf(?:inity)?\\z", cell) ||
+		ReadQuantity(memo, cell, quantity))
 		return CELL_NUMBER;
-	if (Matches(&infinity, "(?i)\\A[-+]?inf(?:inity)?\\z", cell))
-	{
-		*quantity = (Quantity){cell, .factor = 1};
-		return CELL_NUMBER;
-	}
 	if (Matches(&missing, MISSING_FIGURE, cell))
 		return CELL_MISSING;
 	return Matches(&failure, FAILED_FIGURE, cell) ? CELL_FAILURE : CELL_TEXT;

@@ -13,10 +13,34 @@
 #include "tables/words.h"
 #include "user/values.h"
 
+/* The fewest, as in "1 May 26". */
+#define DIGITS_OF_DATE 3
+
+static int
+CountDigits(Slice cell)
+{
+	int count = 0;
+
+	for (int i = 0; i < cell.len; i++)
+		count += IsDigit(cell.data[i]);
+	return count;
+}
+
+static bool
+IsFlag(Slice cell)
+{
+	static Regex *word;
+
+	if (IsDigit(cell.data[0]))
+		return SliceIs(cell, "0") || SliceIs(cell, "1");
+	return Matches(&word, "(?i)\\A(?:true|false|yes|no)\\z", cell);
+}
+
 static bool
 HasTwoDigits(double value)
 {
-	return strtod(psprintf("%.2g", value), NULL) == value;
+	return (value == rint(value) && fabs(value) < 100) ||
+		   strtod(psprintf("%.2g", value), NULL) == value;
 }
 
 /* Returns the number, as the likelier mark reads it. */
@@ -77,9 +101,11 @@ SurveyText(Survey *survey, Slice cell)
 	static Regex *place;
 	TimestampTz time;
 	double *samples;
-	int orders = (ReadDate(cell, DAY_FIRST, &time) ? DAY_FIRST : 0) |
-				 (ReadDate(cell, MONTH_FIRST, &time) ? MONTH_FIRST : 0);
+	int orders = 0;
 
+	if (CountDigits(cell) >= DIGITS_OF_DATE)
+		orders = (ReadDate(cell, DAY_FIRST, &time) ? DAY_FIRST : 0) |
+				 (ReadDate(cell, MONTH_FIRST, &time) ? MONTH_FIRST : 0);
 	survey->dates += orders != 0;
 	survey->date_orders &= orders ? orders : EITHER_ORDER;
 	survey->lists += ReadSamples(cell, &samples) > 0;
@@ -89,7 +115,7 @@ SurveyText(Survey *survey, Slice cell)
 Survey
 SurveyColumn(const Table *table, int column, List *sample)
 {
-	static Regex *flag, *digit, *date;
+	static Regex *date;
 	Survey survey = {.is_round = true, .is_tidy = true, .date_orders = EITHER_ORDER};
 	double previous = NAN;
 	ListCell *each;
@@ -106,8 +132,8 @@ SurveyColumn(const Table *table, int column, List *sample)
 		if (kind != CELL_NUMBER && kind != CELL_TEXT)
 			continue;
 		survey.filled++;
-		survey.flags += Matches(&flag, "(?i)\\A(?:[01]|true|false|yes|no)\\z", cell);
-		survey.with_digits += Matches(&digit, "\\d", cell);
+		survey.flags += IsFlag(cell);
+		survey.with_digits += CountDigits(cell) > 0;
 		if (kind == CELL_TEXT || !SurveyNumber(&survey, &quantity, row, &previous))
 			SurveyText(&survey, cell);
 	}

@@ -11,10 +11,10 @@
 
 #define OPTION_LETTERS "aimnrsxDJPSTUW^-"
 
-static bool
+static inline bool
 StartsWith(const char *p, const char *prefix)
 {
-	return strncmp(p, prefix, strlen(prefix)) == 0;
+	return *p == *prefix && strncmp(p, prefix, strlen(prefix)) == 0;
 }
 
 /* What follows the next occurrence of the closer, or else the pattern's end. */
@@ -29,6 +29,8 @@ SkipPast(const char *p, const char *closer)
 static const char *
 SkipCharacter(const char *p)
 {
+	if (!IS_HIGHBIT_SET(*p))
+		return p + (*p != '\0');
 	return p + strnlen(p, pg_utf_mblen((const unsigned char *) p));
 }
 
@@ -84,10 +86,8 @@ SkipToken(const char *p)
 		p += 1 + strspn(p + 1, "0123456789, ");
 		return p + (*p == '}');
 	}
-	if (StartsWith(p, "(?#"))
-		return SkipPast(p, ")");
-	if (StartsWith(p, "(?"))
-		return p + 2 + strspn(p + 2, OPTION_LETTERS);
+	if (p[0] == '(' && p[1] == '?')
+		return p[2] == '#' ? SkipPast(p, ")") : p + 2 + strspn(p + 2, OPTION_LETTERS);
 	return SkipCharacter(p);
 }
 
@@ -135,13 +135,13 @@ FindKeyword(const char *pattern)
 		if (DefeatsKeywords(p, next, depth))
 			return NO_SLICE;
 		depth += (*p == '(') - (*p == ')');
-		plain = PlainText(p, next);
+		plain = depth == 0 ? PlainText(p, next) : NO_SLICE;
 
 		/* The letter of \pL is no text. */
 		if (p[0] == '\\' && next == p + 2 && strchr("pP", p[1]))
 			next = SkipCharacter(next);
 
-		if (plain.len > 0 && depth == 0 && (*next == '\0' || !strchr("?*{", *next)))
+		if (plain.len > 0 && (*next == '\0' || !strchr("?*{", *next)))
 		{
 			memcpy(run + len, plain.data, plain.len);
 			len += plain.len;

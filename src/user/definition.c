@@ -425,9 +425,13 @@ void
 SkimDefinition(UserFormat *own)
 {
 	Builder builder = {.own = own};
+	RuleKind kind;
 
 	for (StartText(&builder); builder.indent != END_OF_TEXT; SkipEntry(&builder))
 	{
+		/* Every session skims all the built-in ones, which declare these before their rules. */
+		if (own->is_built_in && (TakeRuleKind(&builder, &kind) || Take(&builder, "procedure")))
+			break;
 		if (Take(&builder, "signature"))
 			AddSignature(own, TakeRest(&builder));
 		else if (Take(&builder, "description"))

@@ -97,3 +97,6 @@ SELECT is(benchlog_detect(:'log'::text), NULL, 'the built-in one is not detected
 SELECT ok(count(*) > 0, 'the tool''s own function still reads its logs') FROM parse_gpu_perf(:'log');
 SELECT FROM benchlog_drop_format('gpu_perf');
 SELECT is(benchlog_detect(:'log'::text), 'gpu_perf', 'dropping it brings the built-in one back');
+
+SELECT is_empty($$SELECT format FROM benchlog_formats WHERE definition ~ '(?w)^(line|table|row|json|xml|procedure)\M.*^(signature|description) '$$,
+                'built-in definitions give their signatures and description before their rules, where skimming stops');

@@ -40,6 +40,7 @@ struct Regex
 	pcre2_match_data *data;
 	size_t *offsets;
 	int group_count;
+	const char **group_names; /* by number, with NULL for a group that has none */
 	const char *pattern;
 	MemoryContextCallback cleanup;
 };
@@ -120,6 +121,23 @@ Compile(const char *pattern, uint32 options)
 	return code;
 }
 
+/* The names point into the compiled pattern. */
+static const char **
+ListGroupNames(const Regex *regex, MemoryContext owner)
+{
+	const char **names = MemoryContextAllocZero(owner, (regex->group_count + 1) * sizeof(char *));
+	PCRE2_SPTR entry;
+	uint32 count;
+	uint32 entry_size;
+
+	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMECOUNT, &count);
+	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
+	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMETABLE, &entry);
+	for (uint32 i = 0; i < count; i++, entry += entry_size)
+		names[entry[0] << 8 | entry[1]] = (const char *) entry + 2;
+	return names;
+}
+
 /* The regex lives as long as its owner. ^ and $ match at every line of a subject. */
 Regex *
 CompileRegex(const char *pattern, MemoryContext owner)
@@ -136,6 +154,7 @@ CompileRegex(const char *pattern, MemoryContext owner)
 	regex->data = Allocated(pcre2_match_data_create_from_pattern(regex->unwatched.code, NULL));
 	regex->offsets = pcre2_get_ovector_pointer(regex->data);
 	regex->group_count = (int) pcre2_get_ovector_count(regex->data) - 1;
+	regex->group_names = ListGroupNames(regex, owner);
 	return regex;
 }
 
@@ -254,17 +273,5 @@ GroupCount(const Regex *regex)
 const char *
 GroupName(const Regex *regex, int group)
 {
-	PCRE2_SPTR entry;
-	uint32 count;
-	uint32 entry_size;
-
-	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMECOUNT, &count);
-	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
-	pcre2_pattern_info(regex->unwatched.code, PCRE2_INFO_NAMETABLE, &entry);
-	for (uint32 i = 0; i < count; i++, entry += entry_size)
-	{
-		if ((entry[0] << 8 | entry[1]) == group)
-			return (const char *) entry + 2;
-	}
-	return NULL;
+	return regex->group_names[group];
 }

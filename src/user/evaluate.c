@@ -38,6 +38,27 @@ AppendValue(Json *parent, Slice key, const Json *value)
 		AppendJson(parent, key, memcpy(palloc(sizeof(Json)), value, sizeof(Json)));
 }
 
+static const Json *EvaluateCompound(Reading *reading, const Expression *expression);
+
+/* JSON's null gives NULL, as what is absent does. Most operands are plain, and take no call. */
+static pg_attribute_always_inline const Json *
+ValueOf(Reading *reading, const Expression *expression)
+{
+	const Json *value;
+
+	if (expression->kind == EXPRESSION_CONSTANT)
+		return expression->constant;
+	if (expression->kind == EXPRESSION_NAME)
+		value = JsonMemberNamed(reading->record, expression->key);
+	else if (expression->kind == EXPRESSION_FIELD)
+		value = ValueOfField(reading, expression->field);
+	else
+		value = expression->kind == EXPRESSION_RECORD ? reading->record :
+														EvaluateCompound(reading, expression);
+
+	return JsonIs(value, JSON_IS_NULL) ? NULL : value;
+}
+
 /* Paths */
 
 /* A place counts from 0, or from the end if it is negative. */
@@ -68,9 +89,9 @@ static const Json *
 FollowPath(Reading *reading, const Expression *path)
 {
 	const Expression *start = linitial(path->arguments);
-	const Json *parent = Evaluate(reading, start);
+	const Json *parent = ValueOf(reading, start);
 	bool takes_all = path->kind == EXPRESSION_SPREAD;
-	const Json *key = takes_all ? NULL : Evaluate(reading, lsecond(path->arguments));
+	const Json *key = takes_all ? NULL : ValueOf(reading, lsecond(path->arguments));
 	Json *found;
 
 	if (!takes_all && !start->is_spread)
@@ -314,7 +335,7 @@ CallFunction(Reading *reading, const Expression *expression)
 	Json *results;
 
 	for (int i = 0; i < call.count; i++)
-		arguments[i] = Evaluate(reading, list_nth(expression->arguments, i));
+		arguments[i] = ValueOf(reading, list_nth(expression->arguments, i));
 	if (call.count == 0 || !expression->function->maps_arrays ||
 		!JsonIs(arguments[0], JSON_IS_ARRAY))
 		return expression->function->apply(&call);
@@ -336,17 +357,17 @@ Choose(Reading *reading, const List *arguments)
 
 	for (; i + 1 < list_length(arguments); i += 2)
 	{
-		if (IsTrue(Evaluate(reading, list_nth(arguments, i))))
-			return Evaluate(reading, list_nth(arguments, i + 1));
+		if (IsTrue(ValueOf(reading, list_nth(arguments, i))))
+			return ValueOf(reading, list_nth(arguments, i + 1));
 	}
-	return i < list_length(arguments) ? Evaluate(reading, llast(arguments)) : NULL;
+	return i < list_length(arguments) ? ValueOf(reading, llast(arguments)) : NULL;
 }
 
 /* With an expression for the keys, the result is an object. */
 static const Json *
 Collect(Reading *reading, const List *arguments)
 {
-	const Json *all = Evaluate(reading, linitial(arguments));
+	const Json *all = ValueOf(reading, linitial(arguments));
 	const Expression *naming = list_length(arguments) > 2 ? lthird(arguments) : NULL;
 	Json *results =
 		NewJson(naming || JsonIs(all, JSON_IS_OBJECT) ? JSON_IS_OBJECT : JSON_IS_ARRAY, NO_SLICE);
@@ -356,8 +377,8 @@ Collect(Reading *reading, const List *arguments)
 	for (inner.record = JsonFirst(all); inner.record;
 		 inner.record = inner.record->next, inner.index++)
 	{
-		const Json *value = Evaluate(&inner, lsecond(arguments));
-		Slice key = value && naming ? JsonText(Evaluate(&inner, naming)) : inner.record->key;
+		const Json *value = ValueOf(&inner, lsecond(arguments));
+		Slice key = value && naming ? JsonText(ValueOf(&inner, naming)) : inner.record->key;
 
 		CHECK_FOR_INTERRUPTS();
 		if (key.data || results->kind == JSON_IS_ARRAY)
@@ -370,7 +391,7 @@ Collect(Reading *reading, const List *arguments)
 static inline void
 CheckMemory(const Parser *parser)
 {
-	if (unlikely(MemoryContextMemAllocated(parser->arena, false) > MAX_EVALUATION_MB * MEGABYTE))
+	if (unlikely(parser->arena->mem_allocated > MAX_EVALUATION_MB * MEGABYTE))
 		ereport(
 			ERROR,
 			(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -390,10 +411,10 @@ EvaluateCompound(Reading *reading, const Expression *expression)
 	{
 		case EXPRESSION_OR:
 		case EXPRESSION_AND:
-			left = Evaluate(reading, linitial(expression->arguments));
+			left = ValueOf(reading, linitial(expression->arguments));
 			if (IsTrue(left) == (expression->kind == EXPRESSION_OR))
 				return left;
-			return Evaluate(reading, lsecond(expression->arguments));
+			return ValueOf(reading, lsecond(expression->arguments));
 		case EXPRESSION_IF:
 			return Choose(reading, expression->arguments);
 		case EXPRESSION_COLLECT:
@@ -405,23 +426,10 @@ EvaluateCompound(Reading *reading, const Expression *expression)
 	}
 }
 
-/* JSON's null gives NULL, as what is absent does. */
 const Json *
 Evaluate(Reading *reading, const Expression *expression)
 {
-	const Json *value;
-
-	if (expression->kind == EXPRESSION_CONSTANT)
-		return expression->constant;
-	if (expression->kind == EXPRESSION_NAME)
-		value = JsonMemberNamed(reading->record, expression->key);
-	else if (expression->kind == EXPRESSION_FIELD)
-		value = ValueOfField(reading, expression->field);
-	else
-		value = expression->kind == EXPRESSION_RECORD ? reading->record :
-														EvaluateCompound(reading, expression);
-
-	return JsonIs(value, JSON_IS_NULL) ? NULL : value;
+	return ValueOf(reading, expression);
 }
 
 /* A value that each line adds to would otherwise grow with the log. */

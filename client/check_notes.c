@@ -159,15 +159,107 @@ PrintSuspects(const Comparison *comparison, bool as_markdown)
 	free(names);
 }
 
-static bool
-HasBaseline(const PGresult *rows)
+/* A gate's table is enough. Whoever compares two setups also wants one figure for each metric. */
+static void
+PrintGeomeans(const Comparison *comparison, bool as_markdown)
 {
+	const PGresult *rows = comparison->rows;
+	Buffer list = {0};
+	int metrics = 0;
+
+	if (PQntuples(rows) == 0 || PQgetisnull(rows, 0, FIELD_THRESHOLD))
+		return;
+	for (int row = 0; row < PQntuples(rows) && HasRoom(comparison, &list, 0); row++)
+	{
+		int pairs = atoi(PQgetvalue(rows, row, FIELD_METRIC_PAIRS));
+
+		if (pairs == 0)
+			continue;
+		metrics++;
+		AppendFormat(&list, as_markdown ? "- %#.4gx " : "  %#7.4gx  ",
+					 strtod(PQgetvalue(rows, row, FIELD_METRIC_RATIO), NULL));
+		AppendName(&list, PQgetvalue(rows, row, FIELD_METRIC), as_markdown);
+		AppendFormat(&list, " (%d pair%s)\n", pairs, pairs > 1 ? "s" : "");
+	}
+	if (metrics > 0)
+		printf("\nGeometric mean of contender / baseline:\n%s", list.data);
+	if (metrics > 1 && !PQgetisnull(rows, 0, FIELD_SPEEDUP))
+		printf("\nOver all metrics, the contender is %#.4gx as good as the baseline.\n",
+			   strtod(PQgetvalue(rows, 0, FIELD_SPEEDUP), NULL));
+	free(list.data);
+}
+
+char *
+GeomeansAsJson(const Comparison *comparison)
+{
+	const PGresult *rows = comparison->rows;
+	Buffer json = {0};
+
+	Append(&json, "");
 	for (int row = 0; row < PQntuples(rows); row++)
 	{
-		if (!PQgetisnull(rows, row, FIELD_BASELINE))
-			return true;
+		if (PQgetisnull(rows, row, FIELD_METRIC_PAIRS))
+			continue;
+		Append(&json, json.len > 0 ? ", {\"metric\": " : "{\"metric\": ");
+		AppendJsonString(&json, PQgetvalue(rows, row, FIELD_METRIC));
+		AppendFormat(&json, ", \"pairs\": %s, \"ratio\": %s}",
+					 PQgetvalue(rows, row, FIELD_METRIC_PAIRS),
+					 PQgetvalue(rows, row, FIELD_METRIC_RATIO));
 	}
-	return false;
+	return json.data;
+}
+
+static void
+PrintThreshold(const PGresult *rows)
+{
+	int count = 0;
+
+	for (int row = 0; row < PQntuples(rows); row++)
+		count += strcmp(PQgetvalue(rows, row, FIELD_NOISE_FROM), "threshold") == 0;
+	if (count > 0)
+		printf(
+			"\n%d series had too few runs to show the noise, so a change of %g%% counted; --threshold sets that.\n",
+			count, 100 * strtod(PQgetvalue(rows, 0, FIELD_THRESHOLD), NULL));
+}
+
+/* That a pull request adds or removes a benchmark or a metric needs no explaining. */
+static bool
+IsWorthExplaining(const PGresult *rows, int row)
+{
+	const char *keys = PQgetvalue(rows, row, FIELD_KEPT_APART_BY);
+
+	return *keys != '\0' && (!PQgetisnull(rows, row, FIELD_THRESHOLD) ||
+							 (strcmp(keys, "benchmark") != 0 && strcmp(keys, "metric") != 0));
+}
+
+static void
+PrintUnpaired(const Comparison *comparison, bool as_markdown)
+{
+	const PGresult *rows = comparison->rows;
+	Buffer list = {0};
+
+	for (int row = 0; row < PQntuples(rows) && HasRoom(comparison, &list, 0); row++)
+	{
+		if (PQgetisnull(rows, row, FIELD_KEPT_APART_COUNT) || !IsWorthExplaining(rows, row))
+			continue;
+		AppendFormat(&list, "%s %s series kept apart by ", as_markdown ? "-" : " ",
+					 PQgetvalue(rows, row, FIELD_KEPT_APART_COUNT));
+		AppendName(&list, PQgetvalue(rows, row, FIELD_KEPT_APART_BY), as_markdown);
+		Append(&list, "\n");
+	}
+	if (list.len > 0)
+		printf("\nNot paired (--ignore leaves a parameter out of the pairing):\n%s", list.data);
+	free(list.data);
+}
+
+static void
+PrintNoMatch(const char *reason, bool as_markdown)
+{
+	Buffer text = {0};
+
+	AppendName(&text, reason, as_markdown);
+	printf("\n%s\n", text.data);
+	free(text.data);
 }
 
 /* What to do where there is no verdict, or NULL. */
@@ -176,10 +268,10 @@ Advice(const Comparison *comparison)
 {
 	if (PQntuples(comparison->rows) == 0)
 		return "No stored result has the contender's labels. Push its logs with those labels first.";
-	if (!HasBaseline(comparison->rows))
+	if (!HasBaseline(comparison) && !comparison->no_match)
 		return "The baseline has no results in the contender's suites and testbeds.";
 	if (comparison->counts[TOO_FEW_SAMPLES] > 0)
-		return "To settle those with too few samples, push more runs, each with a run label of its own.";
+		return "To settle those with too few samples, push more runs, each with a run label of its own, or give --threshold.";
 	return NULL;
 }
 
@@ -187,7 +279,12 @@ void
 PrintNotes(const Comparison *comparison, bool as_markdown)
 {
 	PrintSlowdowns(comparison, as_markdown);
+	PrintGeomeans(comparison, as_markdown);
+	PrintThreshold(comparison->rows);
+	PrintUnpaired(comparison, as_markdown);
 	PrintSuspects(comparison, as_markdown);
+	if (comparison->no_match)
+		PrintNoMatch(comparison->no_match, as_markdown);
 	if (Advice(comparison))
 		printf("\n%s\n", Advice(comparison));
 }

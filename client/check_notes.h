@@ -7,6 +7,7 @@
 extern void PrintNotes(const Comparison *comparison, bool as_markdown);
 
 /* The names of the benchmarks to run again, with commas between. */
+extern char *GeomeansAsJson(const Comparison *comparison);
 extern char *SuspectsAsJson(const Comparison *comparison);
 
 #endif

@@ -223,6 +223,23 @@ PrintAsMarkdown(const Comparison *comparison)
 	PrintBody(comparison, true);
 }
 
+static void
+PrintSummaryAsJson(const Comparison *comparison)
+{
+	const PGresult *rows = comparison->rows;
+	bool has_speedup = PQntuples(rows) > 0 && !PQgetisnull(rows, 0, FIELD_SPEEDUP);
+	char *geomeans = GeomeansAsJson(comparison);
+	Buffer no_match = {0};
+
+	if (comparison->no_match)
+		AppendJsonString(&no_match, comparison->no_match);
+	printf("  \"geomeans\": [%s],\n  \"speedup\": %s,\n  \"no_match\": %s,\n", geomeans,
+		   has_speedup ? PQgetvalue(rows, 0, FIELD_SPEEDUP) : "null",
+		   no_match.data ? no_match.data : "null");
+	free(no_match.data);
+	free(geomeans);
+}
+
 /* Always has every series. */
 void
 PrintAsJson(const Comparison *comparison)
@@ -237,7 +254,9 @@ PrintAsJson(const Comparison *comparison)
 	for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		printf("%s\"%s\": %d", verdict > 0 ? ", " : "", verdict_names[verdict],
 			   comparison->counts[verdict]);
-	printf("},\n  \"run_again\": [%s],\n  \"series\": [", suspects);
+	printf("},\n  \"run_again\": [%s],\n", suspects);
+	PrintSummaryAsJson(comparison);
+	printf("  \"series\": [");
 	for (int row = 0; row < PQntuples(comparison->rows); row++)
 	{
 		/* The server leaves some control characters in strings, and our escapes are JSON's. */

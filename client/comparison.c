@@ -18,7 +18,8 @@ static const char query[] =
 	"WITH compared AS ("
 	"  SELECT *, count(*) OVER (PARTITION BY benchmark) AS namesakes"
 	"  FROM (SELECT c.*, to_json(c) AS whole, row_number() OVER () AS n"
-	"   FROM @.benchlog_compare($1, $2, $3) AS c) AS numbered"
+	"   FROM @.benchlog_compare($1, $2, $3, ignore => string_to_array($4, ','), threshold => $5,"
+	"    allow_empty => true) AS c) AS numbered"
 	"), params AS ("
 	"  SELECT n, key, value, count(*) OVER (PARTITION BY benchmark, key, value) < namesakes AS telling"
 	"  FROM compared, jsonb_each_text(params)"
@@ -34,19 +35,27 @@ static const char query[] =
 	" SELECT verdict, significant, change, low, high,"
 	"  @.benchlog_pretty(baseline, unit), @.benchlog_pretty(contender, unit),"
 	"  suite, testbed, metric, concat_ws(' ', benchmark, names.params),"
-	"  benchmark, of_runner, of_suite, whole"
-	" FROM compared LEFT JOIN names USING (n) LEFT JOIN slowdowns USING (n) ORDER BY n";
+	"  benchmark, of_runner, of_suite, threshold, noise_from, array_to_string(kept_apart_by, ','),"
+	"  CASE n WHEN min(n) OVER apart THEN count(*) OVER apart END,"
+	"  CASE n WHEN min(n) OVER metric THEN nullif(count(ratio) OVER metric, 0) END,"
+	"  @.benchlog_geomean(ratio) OVER metric, @.benchlog_geomean(speedup) OVER (), whole"
+	" FROM compared LEFT JOIN names USING (n) LEFT JOIN slowdowns USING (n)"
+	" WINDOW apart AS (PARTITION BY kept_apart_by), metric AS (PARTITION BY metric) ORDER BY n";
+
+static const char no_match_query[] =
+	"SELECT coalesce('The contender matches no results. ' || @.benchlog_why_no_match($2),"
+	" 'The baseline matches no results. ' || @.benchlog_why_no_match($1))";
 
 /* A bare 5 would be 500% to the server, and the gate would let everything through. */
 static char *
-ReadMinSize(const char *text)
+ReadSize(const char *option, const char *text)
 {
 	char *end;
 	double size = strtod(text, &end);
 	bool is_percent = strcmp(end, "%") == 0;
 
 	if (end == text || !isfinite(size) || size < 0 || !(is_percent || (*end == '\0' && size < 1)))
-		UsageError("--min-size is written as 5%% or 0.05, not \"%s\"", text);
+		UsageError("%s is written as 5%% or 0.05, not \"%s\"", option, text);
 	return Format("%.15g", is_percent ? size / 100 : size);
 }
 
@@ -56,7 +65,11 @@ SetComparisonOption(Comparison *comparison, int option, char *value)
 	if (option == 'b')
 		AddLabelArgument(&comparison->baseline, value);
 	else if (option == OPTION_MIN_SIZE)
-		comparison->min_size = ReadMinSize(value);
+		comparison->min_size = ReadSize("--min-size", value);
+	else if (option == OPTION_THRESHOLD)
+		comparison->threshold = ReadSize("--threshold", value);
+	else if (option == OPTION_IGNORE)
+		AppendFormat(&comparison->ignored, "%s,", value);
 	else if (option == OPTION_ALLOW_MISSING)
 		comparison->allow_missing = true;
 	else if (option == OPTION_ALL)
@@ -86,6 +99,28 @@ VerdictAt(const Comparison *comparison, int row)
 	Fatal("the server gave the unknown verdict \"%s\"", name);
 }
 
+bool
+HasBaseline(const Comparison *comparison)
+{
+	for (int row = 0; row < PQntuples(comparison->rows); row++)
+	{
+		if (!PQgetisnull(comparison->rows, row, FIELD_BASELINE))
+			return true;
+	}
+	return false;
+}
+
+/* NULL if both sides match something. */
+static char *
+ExplainNoMatch(const char *baseline, const char *contender)
+{
+	PGresult *result = Query(no_match_query, baseline, contender);
+	char *reason = PQgetisnull(result, 0, 0) ? NULL : Format("%s", PQgetvalue(result, 0, 0));
+
+	PQclear(result);
+	return reason;
+}
+
 void
 Compare(Comparison *comparison)
 {
@@ -94,9 +129,12 @@ Compare(Comparison *comparison)
 
 	PQclear(comparison->rows);
 	memset(comparison->counts, 0, sizeof(comparison->counts));
-	comparison->rows = Query(query, baseline, contender, comparison->min_size);
+	comparison->rows = Query(query, baseline, contender, comparison->min_size,
+							 comparison->ignored.data, comparison->threshold);
 	for (int row = 0; row < PQntuples(comparison->rows); row++)
 		comparison->counts[VerdictAt(comparison, row)]++;
+	free(comparison->no_match);
+	comparison->no_match = HasBaseline(comparison) ? NULL : ExplainNoMatch(baseline, contender);
 	free(baseline);
 	free(contender);
 }

@@ -20,7 +20,7 @@ typedef enum Verdict
 
 extern const char *const verdict_names[VERDICT_COUNT];
 
-/* The columns of Comparison.rows. */
+/* The columns of Comparison.rows. A figure of a group of rows is NULL in all but its first. */
 enum
 {
 	FIELD_VERDICT,
@@ -37,6 +37,13 @@ enum
 	FIELD_BENCHMARK,
 	FIELD_RUNNER_SLOWDOWN,
 	FIELD_SUITE_SLOWDOWN,
+	FIELD_THRESHOLD,
+	FIELD_NOISE_FROM,
+	FIELD_KEPT_APART_BY,
+	FIELD_KEPT_APART_COUNT,
+	FIELD_METRIC_PAIRS,
+	FIELD_METRIC_RATIO,
+	FIELD_SPEEDUP,
 	FIELD_JSON
 };
 
@@ -44,12 +51,15 @@ typedef struct Comparison
 {
 	Labels baseline;
 	Labels contender;
-	const char *min_size; /* NULL for the store's own settings */
+	const char *min_size;  /* NULL for the store's own settings */
+	const char *threshold; /* NULL for the server's default */
+	Buffer ignored;		   /* parameters, each followed by a comma */
 	bool allow_missing;
 	bool show_all; /* or else a long table leaves out what is of least interest */
 
 	PGresult *rows; /* worst first */
 	int counts[VERDICT_COUNT];
+	char *no_match; /* what the store has instead, if a side matches nothing */
 } Comparison;
 
 /* The options that check and run share. */
@@ -57,12 +67,16 @@ typedef struct Comparison
 #define COMPARISON_OPTIONS \
 	{"baseline", required_argument, NULL, 'b'}, \
 	{"min-size", required_argument, NULL, OPTION_MIN_SIZE}, \
+	{"threshold", required_argument, NULL, OPTION_THRESHOLD}, \
+	{"ignore", required_argument, NULL, OPTION_IGNORE}, \
 	{"allow-missing", no_argument, NULL, OPTION_ALLOW_MISSING}, \
 	{"all", no_argument, NULL, OPTION_ALL}
 
 #define COMPARISON_HELP \
-	"  -b, --baseline=KEY=VALUE  a label of the runs to compare with; may be repeated\n" \
+	"  -b, --baseline=KEY=VALUE  a label, parameter or host to compare with; may be repeated\n" \
 	"      --min-size=SIZE       ignore smaller changes, as in 5% (default: 2%)\n" \
+	"      --threshold=SIZE      the change that counts where there is one run a side\n" \
+	"      --ignore=PARAMETER    pair series that differ in it; may be repeated\n" \
 	"      --allow-missing       do not fail on results that only the baseline has\n" \
 	"      --all                 list every series, however many\n"
 /* clang-format on */
@@ -71,6 +85,7 @@ extern bool SetComparisonOption(Comparison *comparison, int option, char *value)
 extern void RequireBaseline(const Comparison *comparison);
 extern void Compare(Comparison *comparison);
 extern Verdict VerdictAt(const Comparison *comparison, int row);
+extern bool HasBaseline(const Comparison *comparison);
 extern int ExitStatusOf(const Comparison *comparison);
 
 #endif

@@ -32,6 +32,7 @@ enum
 	IN_VALUES,
 	IN_BASELINE_REPEATS,
 	IN_CONTENDER_REPEATS,
+	IN_KEPT_APART_BY,
 	IN_WIDTH
 };
 
@@ -55,6 +56,7 @@ enum
 	OUT_SIGNIFICANT,
 	OUT_RUNNER_CHANGE,
 	OUT_SUITE_CHANGE,
+	OUT_KEPT_APART_BY,
 	OUT_WIDTH
 };
 
@@ -205,6 +207,12 @@ Set(OutcomeRow *row, int column, Datum value, bool known)
 	row->nulls[column] = !known;
 }
 
+static void
+PassOn(OutcomeRow *row, int column, const Contestant *contestant, int from)
+{
+	Set(row, column, contestant->values[from], !contestant->nulls[from]);
+}
+
 static OutcomeRow
 RowOf(const Contestant *contestant, const Verdict *verdict)
 {
@@ -214,10 +222,10 @@ RowOf(const Contestant *contestant, const Verdict *verdict)
 	bool after = outcome->contender_runs > 0;
 	OutcomeRow row;
 
-	Set(&row, OUT_SERIES_ID, contestant->values[IN_SERIES_ID], !contestant->nulls[IN_SERIES_ID]);
-	Set(&row, OUT_BASELINE_SERIES_ID, contestant->values[IN_BASELINE_SERIES_ID],
-		!contestant->nulls[IN_BASELINE_SERIES_ID]);
-	Set(&row, OUT_MIN_SIZE, contestant->values[IN_MIN_SIZE], !contestant->nulls[IN_MIN_SIZE]);
+	PassOn(&row, OUT_SERIES_ID, contestant, IN_SERIES_ID);
+	PassOn(&row, OUT_BASELINE_SERIES_ID, contestant, IN_BASELINE_SERIES_ID);
+	PassOn(&row, OUT_MIN_SIZE, contestant, IN_MIN_SIZE);
+	PassOn(&row, OUT_KEPT_APART_BY, contestant, IN_KEPT_APART_BY);
 	Set(&row, OUT_BASELINE_RUNS, Int32GetDatum(outcome->baseline_runs), true);
 	Set(&row, OUT_CONTENDER_RUNS, Int32GetDatum(outcome->contender_runs), true);
 	Set(&row, OUT_BASELINE, Float8GetDatum(difference->baseline), before);

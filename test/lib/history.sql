@@ -44,4 +44,4 @@ RETURN (SELECT coalesce(string_agg(concat(first_bad_commit, ' ', direction, CASE
 CREATE FUNCTION verdicts(baseline jsonb DEFAULT '{"branch": "main"}', contender jsonb DEFAULT '{"branch": "pr"}',
                          min_size float8 DEFAULT NULL) RETURNS text
 RETURN (SELECT coalesce(string_agg(benchmark || ' ' || verdict, ' / ' ORDER BY benchmark, verdict), '')
-        FROM benchlog_compare(baseline, contender, min_size));
+        FROM benchlog_compare(baseline, contender, min_size, allow_empty => true));

@@ -54,6 +54,29 @@ store lone one 1 "VALUES ('lone', 1)"
 store other two 1 "VALUES ('lone', 1.1)"
 is "$(run check -b commit=one -c commit=two | tail -n 2)" $'nothing to compare: 1 with too few samples\nexit 3' \
 	"nor are too few samples"
+contains "$(run check -b commit=one -c commit=two --threshold 5%)" $'failed: 1 regression\nexit 1' "--threshold settles them"
+contains "$(run check -b branch=master -c commit=same)" "The baseline matches no results. The store has no branch=master, but has" \
+	"a side that matches nothing is told what the store has"
+
+sql "INSERT INTO benchlog_import (suite, benchmark, params, metric, value, unit, better)
+     SELECT 'sweep', 'serve', jsonb_build_object('gpus', gpus, 'rate', rate, 'prompts', prompts), 'speed', speed, 'tokens/s', 'higher'
+     FROM (VALUES (4, 1, 10, 100), (8, 1, 10, 400), (4, 2, 20, 100), (8, 2, 30, 100)) AS t (gpus, rate, prompts, speed)" 2>/dev/null
+contains "$(run check -b gpus=4 -c gpus=8)" "Geometric mean of contender / baseline:
+    4.000x  speed (1 pair)
+
+1 series had too few runs to show the noise, so a change of 5% counted; --threshold sets that.
+
+Not paired (--ignore leaves a parameter out of the pairing):
+  2 series kept apart by prompts
+
+failed: 1 missing, 1 improvement, 1 new" "two setups get a geometric mean, and a reason for what did not pair"
+# shellcheck disable=SC2016
+contains "$(run check -b gpus=4 -c gpus=8 --format markdown)" '- 2 series kept apart by `prompts`' "Markdown has the reason too"
+is "$(benchlog check -b gpus=4 -c gpus=8 --ignore prompts --format json |
+	python3 -c 'import json, sys; r = json.load(sys.stdin); print(r["outcome"], r["geomeans"][0]["pairs"], round(r["speedup"], 6))')" \
+	"passed 2 2" "--ignore pairs them, and JSON has the means"
+contains "$(run check -b gpus=4 -c gpus=3 --format json)" '"no_match": "The contender matches no results. The store has no gpus=3, but has 4, 8."' \
+	"JSON says why a side matches nothing"
 contains "$(run check -c commit=same)" "no baseline given" "the baseline is required"
 contains "$(benchlog check -b branch=main -c commit=same 2>&1 >/dev/full || echo $?)" $'No space left on device\n2' \
 	"a report that cannot be written is an error"

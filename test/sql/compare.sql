@@ -118,7 +118,7 @@ BEGIN
     CALL empty_store();
     CALL put('a', before, 1, 0);
     CALL put('a', after, 101, 0, 'pr');
-    RETURN shown($q$SELECT verdict, change::float4 FROM benchlog_compare('{"branch": "main"}', '{"branch": "pr"}')$q$);
+    RETURN shown($q$SELECT verdict, change::float4 FROM benchlog_compare('{"branch": "main"}', '{"branch": "pr"}', allow_empty => true)$q$);
 END $$;
 SELECT is(judge(before, after), wanted, format('%s against %s', after, before))
 FROM (VALUES ('{5,5,5}'::float8[], '{NaN}'::float8[], 'missing|null'), ('{5,5,5}', '{Infinity}', 'missing|null'),

@@ -8,8 +8,8 @@ SELECT is(verdicts('{"commit": "c29"}', '{"commit": "c30"}'), 'a unchanged', 'wh
 SELECT is(verdicts('{"commit": "c5"}', '{"branch": "main"}'), 'a regression', 'a branch against one of its commits');
 SELECT is(verdicts(jsonb_build_object('run_id', run_of(31)), jsonb_build_object('run_id', run_of(30))), 'a improvement', 'two runs');
 SELECT is(verdicts('{"commit": "c30"}', '{"commit": "c30"}'), 'a unchanged', 'a commit against itself');
-SELECT is(verdicts('{"branch": "mian"}', '{"commit": "c31"}'), 'a new', 'a baseline that matches nothing');
-SELECT is(verdicts(contender => '{"commit": "c99"}'), '', 'a contender that matches nothing');
+SELECT is(verdicts('{"branch": "mian"}', '{"commit": "c31"}'), 'a new', 'a baseline that may match nothing makes all series new');
+SELECT is(verdicts(contender => '{"commit": "c99"}'), '', 'a contender that may match nothing gives no rows');
 SELECT FROM benchlog_exclude(run_of(31));
 SELECT is(verdicts(contender => '{"commit": "c31"}'), '', 'an excluded run matches nothing');
 

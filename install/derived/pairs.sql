@@ -40,8 +40,8 @@ END;
 COMMENT ON FUNCTION benchlog_internal.path_aliases IS 'for each "key=path" that only the baseline has, the contender''s name for it';
 
 -- Comparing each series with every other would be quadratic. Instead, the keys to blame are those with a
--- value that the other side never has or, failing that, those without which the other side has a match.
--- Sides are bits: 1 for the baseline, 2 for the contender.
+-- value that the other side never has or, failing that, those without which the other side has a match,
+-- best one that has no partner either. Sides are bits: 1 for the baseline, 2 for the contender.
 CREATE FUNCTION benchlog_internal.kept_apart(old_ids integer[], new_ids integer[], unpaired integer[], swept text[],
                                              ignored text[], aliases jsonb)
 RETURNS TABLE (series_id integer, is_new boolean, keys text[]) LANGUAGE sql STABLE
@@ -53,8 +53,7 @@ BEGIN ATOMIC
         SELECT *, bit_or(side) OVER (PARTITION BY traits, measure) AS measure_sides
         FROM series WHERE traits -> '' IN (SELECT traits -> '' FROM series WHERE is_unpaired)
     ), experiments AS (
-        SELECT traits, bit_or(side) AS sides, coalesce(bit_or(side) FILTER (WHERE is_unpaired), 0) AS unpaired_sides
-        FROM concerned GROUP BY traits
+        SELECT traits, bit_or(side) AS sides FROM concerned GROUP BY traits
     ), benchmarks AS (
         SELECT traits -> '' AS benchmark, key, bit_or(bit_or(sides)) OVER (PARTITION BY traits -> '') AS benchmark_sides
         FROM experiments, jsonb_object_keys(traits) AS key GROUP BY traits -> '', key
@@ -63,7 +62,7 @@ BEGIN ATOMIC
             WHEN benchmark_sides <> 3 THEN CASE key WHEN '' THEN 1 END
             WHEN key = '' THEN NULL
             WHEN bit_or(sides) OVER (PARTITION BY benchmark, key, traits -> key) <> 3 THEN 1
-            WHEN bit_or(unpaired_sides) OVER without_key = 3 THEN 2
+            WHEN bit_or(nullif(sides, 3)) OVER without_key = 3 THEN 2
             WHEN bit_or(sides) OVER without_key = 3 THEN 3 END AS certainty, sides
         FROM experiments JOIN benchmarks ON benchmark = traits -> ''
         WINDOW without_key AS (PARTITION BY key, traits - key)

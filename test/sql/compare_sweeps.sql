@@ -40,7 +40,7 @@ SELECT is(benchlog_why_no_match(side::jsonb), reason, 'why nothing matches ' || 
     ('{"gpus": 3}', 'The store has no gpus=3, but has 4, 8.'),
     ('{"gpus": 4, "batch": 8}', 'With batch=8, the store has no gpus=4, but has 8.'),
     ('{"run": "r9"}', 'The store has no run=r9, but has r1.'),
-    ('{"gpu": 4}', 'The store has no label, parameter or context "gpu", but has batch, benchmark, format, gpus, metric, run, run_id, suite.'),
+    ('{"gpu": 4}', 'The store has no label, parameter or context "gpu", but has batch, benchmark, format, gpus, metric, run, run_id, suite, time.'),
     ('{"gpus": 4}', NULL)) AS cases (side, reason);
 SELECT throws_ok($$SELECT outcome('{"gpus": 4}', '{"gpus": 8}', threshold => -1)$$, '22023', 'threshold must be zero or more, but is -1');
 

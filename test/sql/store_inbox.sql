@@ -53,7 +53,7 @@ SELECT throws_ok($$SELECT benchlog_drop_format('plain')$$, '42501', NULL, 'and c
 SET ROLE "regress Reader";
 SELECT lives_ok(format('SELECT count(v) FROM %s AS v', oid::regclass), 'a reader can read ' || relname)
 FROM pg_class WHERE relkind = 'v' AND relname ~ '^(benchlog|gpu_perf|aio|pimsim|maxtext|torchbench)_';
-SELECT lives_ok($$SELECT benchlog_report(), (SELECT count(*) FROM benchlog_compare('{"testbed": "u"}', '{"branch": "main"}'))$$,
+SELECT lives_ok($$SELECT benchlog_report(), (SELECT count(*) FROM benchlog_compare('{"testbed": "u"}', '{"branch": "main"}', allow_empty => true))$$,
     'and reports and comparisons');
 SELECT is(shown($$SELECT content FROM benchlog_source, benchlog_lines(source_id) WHERE name = 'z.txt'$$), 'rate z 9', 'and stored logs');
 SELECT throws_ok(statement, '42501', NULL, 'a reader cannot ' || statement) FROM unnest(ARRAY[

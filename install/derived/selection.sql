@@ -88,13 +88,16 @@ COMMENT ON FUNCTION benchlog_internal.kind_of_key IS 'where the store has a key 
 CREATE FUNCTION benchlog_internal.parts_selected(wanted_params jsonb, wanted_context jsonb, of_suite text) RETURNS bigint[]
 LANGUAGE sql STABLE SET enable_seqscan = on SET enable_bitmapscan = on
 RETURN ARRAY(
-    SELECT part_id FROM benchlog_part
-    WHERE CASE WHEN wanted_params = '{}' OR part_id IN (
-        SELECT part_id FROM benchlog_results WHERE series_id = ANY (ARRAY(
-            SELECT series_id FROM benchlog_series AS series
-            WHERE (suite = of_suite) IS NOT FALSE
-                AND benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params))))
-    THEN benchlog_internal.has_values(benchlog_internal.selectable_context(context), wanted_context) END);
+    SELECT part_id FROM (
+        SELECT part_id, context FROM benchlog_part WHERE wanted_params = '{}'
+        UNION ALL
+        SELECT part_id, context FROM benchlog_part WHERE wanted_params <> '{}' AND part_id = ANY (ARRAY(
+            SELECT DISTINCT part_id FROM benchlog_results WHERE series_id = ANY (ARRAY(
+                SELECT series_id FROM benchlog_series AS series
+                WHERE (suite = of_suite) IS NOT FALSE
+                    AND benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params)))))
+    ) AS parts
+    WHERE wanted_context = '{}' OR benchlog_internal.has_values(benchlog_internal.selectable_context(context), wanted_context));
 COMMENT ON FUNCTION benchlog_internal.parts_selected IS 'the parts that have this context, and a result with these parameters';
 
 -- In a resolved side, "commit" lists spellings and "run_id" runs. Parameters have moved to "benchlog.params",

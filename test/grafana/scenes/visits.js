@@ -63,6 +63,15 @@ async function checkOpening() {
   }
 }
 
+// Some suites have a single run, and so nothing to compare it with.
+async function checkEverySuite(name) {
+  const found = [];
+  for (const { label } of menu(await visit(name, "examples"), "suite").options) {
+    found.push(...faults(await visit(name, "examples", {}, `var-suite=${label}`)));
+  }
+  check(found, [], `${name} opens on every suite without an error`);
+}
+
 async function checkLinks(store, name, title, choices) {
   const shown = await visit(name, store, choices);
   const { links } = column(shown, title, "link");
@@ -134,6 +143,8 @@ for (const store of ["examples", "awkward", "old"]) {
   await checkLinks(store, "overview", "Stopped series");
   await checkLinks(store, "compare", "Series");
 }
+await checkEverySuite("compare");
+await checkEverySuite("series");
 await checkMenus();
 await checkOldStore();
 await checkFleet();

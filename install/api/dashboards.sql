@@ -56,7 +56,7 @@ END;
 COMMENT ON FUNCTION benchlog_var_side IS 'benchlog_var_labels as a row, or no row if this store has no such run';
 
 CREATE FUNCTION benchlog_ratio(change float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN change >= 0 THEN 1 + change WHEN change > -1 THEN 1 / (1 + change) WHEN change <= -1 THEN 'Infinity' END;
+RETURN benchlog_internal.fold(change);
 COMMENT ON FUNCTION benchlog_ratio IS 'a relative change as the greater value over the smaller, so that halving ranks with doubling';
 
 CREATE FUNCTION benchlog_grafana_unit(unit text) RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE

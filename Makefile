@@ -3,8 +3,8 @@ EXTVERSION = 1.1
 PG_CONFIG ?= pg_config
 
 MODULE_big = benchlog
-OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c))) built_in_definitions.o
-EXTRA_CLEAN = built_in_definitions.c
+OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c))) built_in_definitions.o web_page.o
+EXTRA_CLEAN = built_in_definitions.c web_page.c
 DATA = benchlog--1.0.sql
 DATA_built = benchlog--$(EXTVERSION).sql benchlog--1.0--$(EXTVERSION).sql
 INSTALL_SQL = $(patsubst %,install/%.sql,$(shell grep -v '^\#' install/order))
@@ -31,14 +31,28 @@ include $(PGXS)
 
 $(OBJS): $(wildcard src/*.h src/*/*.h)
 
+AS_C_STRING = LC_ALL=C sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/'
+
 # The library holds the name and text of each definition. The folder changes when one is removed.
 built_in_definitions.c: formats $(sort $(wildcard formats/*.format))
 	{ echo 'extern const char *const built_in_definitions[];'; \
 	  echo 'const char *const built_in_definitions[] = {'; \
 	  for file in $(filter %.format,$^); do \
 	      echo "\"$$(basename "$$file" .format)\","; \
-	      LC_ALL=C sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' "$$file"; echo ,; \
+	      $(AS_C_STRING) "$$file"; echo ,; \
 	  done; echo '0};'; } > $@
+
+# It holds the web page too, which npm builds. The page is named for the checksum of its sources, so that
+# the one in the PGXN archive serves whatever the files' times are.
+WEB_SOURCES = $(sort $(wildcard $(addprefix web/,*.html *.js *.json build styles/* src/*.js src/*/*.js)))
+WEB_PAGE := prebuilt/page-$(firstword $(shell cat $(WEB_SOURCES) | cksum)).html
+
+$(WEB_PAGE):
+	rm -rf prebuilt
+	web/build $@
+
+web_page.c: $(WEB_PAGE) $(WEB_SOURCES)
+	{ echo 'extern const char web_page[];'; echo 'const char web_page[] ='; $(AS_C_STRING) $<; echo ';'; } > $@
 
 benchlog--$(EXTVERSION).sql: install/order $(INSTALL_SQL)
 	cat $(INSTALL_SQL) > $@
@@ -60,11 +74,12 @@ client-install: client-all
 client-all client-install client-uninstall client-clean:
 	$(MAKE) -C client $(@:client-%=%) PG_CONFIG='$(PG_CONFIG)' LINKDIR='$(bindir)'
 
-# The archive for PGXN, of what is committed.
+# The archive for PGXN, of what is committed. It has the web page, so it builds without npm.
 DISTVERSION = $(EXTVERSION).0
-dist:
+dist: $(WEB_PAGE)
 	mkdir -p dist
-	git archive --prefix=benchlog-$(DISTVERSION)/ --output dist/benchlog-$(DISTVERSION).zip HEAD
+	git archive --prefix=benchlog-$(DISTVERSION)/prebuilt/ --add-file=$(WEB_PAGE) \
+	    --prefix=benchlog-$(DISTVERSION)/ --output dist/benchlog-$(DISTVERSION).zip HEAD
 
 # The flags that scripts/lint gives to clang-tidy.
 print-cppflags:

@@ -13,7 +13,8 @@ static const char help[] =
 	"Options:\n"
 	"  -o, --output=FILE      write to this file (default: standard output)\n"
 	"  -l, --label=KEY=VALUE  show only this suite, testbed or branch; may be repeated\n"
-	"      --base-url=URL     where the page loads the Vega libraries from\n"
+	"      --repository=URL   link commits to this repository's web pages\n"
+	"      --base-url=URL     has no effect: the page holds its libraries\n"
 	"\n"
 	"Example:\n"
 	"  benchlog report --label suite=torchbench -o report.html\n"
@@ -23,11 +24,13 @@ static const char help[] =
 
 enum
 {
-	OPTION_BASE_URL = FIRST_OWN_OPTION
+	OPTION_REPOSITORY = FIRST_OWN_OPTION,
+	OPTION_BASE_URL
 };
 
 static const struct option options[] = {{"output", required_argument, NULL, 'o'},
 										{"label", required_argument, NULL, 'l'},
+										{"repository", required_argument, NULL, OPTION_REPOSITORY},
 										{"base-url", required_argument, NULL, OPTION_BASE_URL},
 										COMMON_OPTIONS};
 
@@ -35,7 +38,7 @@ typedef struct Report
 {
 	const char *path;
 	Labels labels;
-	const char *base_url; /* NULL for the server's default */
+	const char *repository;
 } Report;
 
 static void
@@ -49,8 +52,8 @@ ReadOptions(Report *report, int argc, char **argv)
 			report->path = optarg;
 		else if (option == 'l')
 			AddLabelArgument(&report->labels, optarg);
-		else if (option == OPTION_BASE_URL)
-			report->base_url = optarg;
+		else if (option == OPTION_REPOSITORY)
+			report->repository = optarg;
 	}
 	if (optind < argc)
 		UsageError("unexpected \"%s\"; name the file with -o", argv[optind]);
@@ -66,7 +69,7 @@ RunReport(int argc, char **argv)
 	ReadOptions(&report, argc, argv);
 	labels = LabelsAsJson(&report.labels);
 	Connect();
-	page = Query("SELECT @.benchlog_report($1, $2)", labels, report.base_url);
+	page = Query("SELECT @.benchlog_report($1, repository => $2)", labels, report.repository);
 	WriteOutput(report.path, PQgetvalue(page, 0, 0));
 	PQclear(page);
 	free(labels);
@@ -74,4 +77,4 @@ RunReport(int argc, char **argv)
 }
 
 const Command report_command = {
-	"report", "writes a web page of scores and regressions", help, options, "o:l:", RunReport};
+	"report", "writes a web page of all series and their changes", help, options, "o:l:", RunReport};

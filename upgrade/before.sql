@@ -17,7 +17,7 @@ BEGIN
     FOR changed IN
         SELECT oid FROM pg_proc
         WHERE pronamespace = (SELECT extnamespace FROM pg_extension WHERE extname = 'benchlog')
-            AND proname IN ('benchlog_compare', 'benchlog_define_format', 'benchlog_ingest', 'benchlog_parse', 'benchlog_read', 'benchlog_reparse')
+            AND proname IN ('benchlog_compare', 'benchlog_define_format', 'benchlog_ingest', 'benchlog_parse', 'benchlog_read', 'benchlog_reparse', 'benchlog_report')
     LOOP
         EXECUTE format('ALTER FUNCTION %s RENAME TO %I', changed::regprocedure,
                        (SELECT proname || '_1_0' FROM pg_proc WHERE oid = changed));

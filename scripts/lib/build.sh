@@ -26,8 +26,8 @@ build_extension() {
 	fi
 	find "$BUILD" -type l -delete
 	rm -f "$BUILD"/benchlog--*.sql
-	ln -s "$ROOT/Makefile" "$ROOT/benchlog.control" "$ROOT/benchlog--1.0.sql" "$BUILD"
-	for folder in src formats install upgrade sql expected client; do
+	ln -s "$ROOT/Makefile" "$ROOT/benchlog.control" "$ROOT/benchlog--1.0.sql" "$ROOT/web" "$BUILD"
+	for folder in src formats install upgrade sql expected client prebuilt; do
 		[[ -d $ROOT/$folder ]] || continue
 		cp -rsn "$ROOT/$folder" "$BUILD"
 	done

@@ -57,6 +57,7 @@ install_build_packages() {
 
 	install_packages gcc make libc6-dev pkg-config libpcre2-dev libicu-dev libisal-dev libzstd-dev \
 		liblzma-dev libbz2-dev libarchive-dev libcsv-dev libexpat1-dev
+	install_npm
 	if [[ -z ${PG_CONFIG:-} ]] && command -v apt-get >/dev/null; then
 		major=$(packaged_major)
 		if ((major < 15)); then

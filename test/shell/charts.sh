@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Draws the pages in headless Chromium. The checks are in test/charts/pages.js.
+# Draws the pages in headless Chromium. The checks are in test/charts.
 # shellcheck source=test/lib/tap.sh
 source "$ROOT/test/lib/tap.sh"
 
@@ -7,8 +7,8 @@ install_packages chromium python3
 install_npm
 cp "$ROOT"/test/charts/{*.js,*.json,*.sql} "$TEST_DIR"
 cd "$TEST_DIR"
-quietly npm ci --omit=dev --ignore-scripts --prefer-offline --no-audit
+quietly npm ci --ignore-scripts --prefer-offline --no-audit
 
 "$ROOT/examples/make-history" history
 benchlog push history >/dev/null
-node pages.js
+node main.js

@@ -74,9 +74,3 @@ SELECT alike(torchbench_chart(ARRAY[:'dir' || '/odd'], :'reference') #>> '{param
     'Left out: 1 file without a build date; 1 score for lack of tests%', 'files that cannot be plotted are counted');
 SELECT is(drawn(torchbench_chart(ARRAY[:'dir' || '/odd'], :'reference', normalized => true)), 'odd 01-03 4000.0', 'normalized');
 SELECT is(torchbench_plot(:'dir' || '/b', :'reference'), torchbench_plot(ARRAY[:'dir' || '/b'], :'reference'), 'one path or many');
-
-SELECT is(regexp_count(benchlog_page(jsonb_build_array(chart_of('s', 1), NULL, chart_of('s', 2))), '<figure>'), 2, 'a page of charts');
-SELECT alike(benchlog_page(NULL), '%There is nothing to draw.%', 'a page of none');
-SELECT alike(benchlog_page(chart_of('s', 1)), '%src=''https://cdn.jsdelivr.net/npm/vega@%', 'the default base URL');
-SELECT alike(benchlog_page(chart_of('s', 1), base_url => '/it''s/'), '%src=''/it&#39;s/vega@%', 'another');
-SELECT alike(benchlog_page(NULL, 'é中😀'), '%<h1>&#233;&#20013;&#128512;</h1>%', 'a page is ASCII');

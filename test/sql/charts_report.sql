@@ -1,37 +1,38 @@
--- The report's text. test/shell/charts.sh draws it.
+-- The data in the report and in other pages. test/shell/charts.sh draws them.
 \ir ../charts/store.sql
 
-CREATE FUNCTION section(report text, id text) RETURNS text
-RETURN split_part(split_part(report, format('<h2 id="%s">', id), 2), '<h2', 1);
-CREATE FUNCTION sizes(html text) RETURNS text
-RETURN format('%s rows, %s charts', regexp_count(html, '<tr><td'), regexp_count(html, '<figure>'));
+CREATE FUNCTION data_of(page text) RETURNS jsonb
+RETURN split_part(split_part(page, '<script type="application/json" id="data">', 2), '</script>', 1)::jsonb;
+CREATE FUNCTION reported(labels jsonb, wanted jsonpath) RETURNS text
+RETURN jsonb_path_query_array(data_of(benchlog_report(labels)), wanted);
 
-SELECT alike(benchlog_report(), '%The store is empty.%', 'an empty store says so');
-SELECT unalike(benchlog_report(), '%<script%', 'and loads nothing');
+SELECT is(data_of(benchlog_page('[{"a": 1}, null, {"b": " \\ \" "}]', 't')), '{"title": "t", "charts": [{"a": 1}, {"b": " \\ \" "}]}', 'a page holds its charts');
+SELECT is(data_of(benchlog_page(NULL)) -> 'charts', '[]', 'or none');
+SELECT is(benchlog_page('{}', base_url => '/libraries'), benchlog_page('{}'), 'a base URL is accepted, and not needed');
+SELECT is(octet_length(page), length(page), 'a page is ASCII'), is(data_of(page) ->> 'title', 'é中😀</script><!--', 'and its text is whole')
+FROM benchlog_page(NULL, 'é中😀</script><!--') AS page \g (fieldsep='\n')
+SELECT alike(benchlog_page(NULL), '%content="default-src ''none'';%== vega %Redistribution and use%', 'it forbids the network, and has its libraries'' licences');
+
+SELECT is(benchlog_internal.packed('{10,11,12,13,20,NULL}')::text, '[10,[1,3],7,-20]', 'whole numbers are packed as steps');
+SELECT is(benchlog_internal.rounded('{0.123456789,1234567.89,12345678901,0,1e-320,NaN}')::text, '[0.123457,1234568,12345678901,0,1e-320,null]',
+    'values keep six digits, and all whole ones');
+
+SELECT is(reported('{}', '$.suites[*]'), '[]', 'an empty store has no suites');
 SELECT is(benchlog_report(NULL), benchlog_report(), 'null labels are none');
 SELECT throws_ok($$SELECT benchlog_report('{"commit": "abc"}')$$, '22023', 'a report cannot be narrowed by the label "commit"');
 SELECT throws_ok($$SELECT benchlog_report('[]')$$, '22023', NULL, 'labels are an object');
 
 INSERT INTO benchlog_inbox (source_file, log) VALUES ('notes.txt', 'no figures here');
-SELECT alike(section(benchlog_report(), 'problems'), '%notes.txt%', 'a store of nothing but problems lists them');
-
-INSERT INTO benchlog_import (suite, testbed, benchmark, metric, better, value)
-VALUES ('once', 'slow', 'b', 'rate', 'higher', 50), ('once', 'fast', 'b', 'rate', 'higher', 200),
-    ('once', 'slow', 'odd', 'rate', 'higher', 'NaN'), ('once', 'fast', 'odd', 'rate', 'higher', 'Infinity');
-SELECT alike(benchlog_report(), '%no scores or regressions yet%<details open>%fast%>200<%160px%slow%>50<%40px%',
-    'one night ranks its testbeds');
+SELECT is(reported('{}', '$.suites.problems.newest.file'), '["notes.txt"]', 'a store of nothing but problems lists them');
 
 SELECT nights('web', 'rack-a', 'main', 'login'), nights('web', 'rack-b', 'main', 'search'), nights('db', 'rack-a', 'topic', 'scan') \gset
-SELECT is(sizes(section(benchlog_report(labels::jsonb), 'regressions')), expected, 'regressions within ' || labels)
-FROM (VALUES ('{}', '3 rows, 3 charts'), ('{"suite": "web"}', '2 rows, 2 charts'), ('{"branch": "topic"}', '1 rows, 1 charts'),
-             ('{"suite": "web", "testbed": "rack-b"}', '1 rows, 1 charts')) AS t (labels, expected);
-SELECT doesnt_match(benchlog_report('{"suite": "db"}'), 'login|search|once|notes', 'labels narrow every section');
-SELECT alike(benchlog_report('{"suite": "<none>"}'), '%suite=&lt;none>: no stored run has these labels%', 'labels that match nothing');
-SELECT matches(section(benchlog_report('{"suite": "db"}'), 'regressions'),
-    'scan.*200 ms.*250 ms.*\+25\.0%.*2024-01-31<small>c29\.\.c30', 'a regression''s row');
-SELECT is(sizes(section(benchlog_report(), 'scores')), '3 rows, 2 charts', 'scores have a chart per suite with a history');
-SELECT alike(section(benchlog_report('{"suite": "db"}'), 'scores'), '%<td>topic%2024-02-09%>797.8<%', 'the latest score');
-SELECT is(sizes(section(benchlog_report(), 'stopped')), '3 rows, 0 charts', 'series that stopped');
+SELECT is(reported(labels::jsonb, 'strict $.suites[*].series[*][3]'), expected, 'series within ' || labels)
+FROM (VALUES ('{}', '["scan", "login", "search"]'), ('{"suite": "web"}', '["login", "search"]'), ('{"branch": "topic"}', '["scan"]'),
+             ('{"suite": "web", "testbed": "rack-b"}', '["search"]')) AS t (labels, expected);
+SELECT doesnt_match(data_of(benchlog_report('{"suite": "db"}'))::text, 'login|search|notes', 'labels narrow everything');
+SELECT is(reported('{"suite": "db"}', '$.suites.lines.causes.bad'), '["c30"]', 'a change names its commit');
+SELECT is(benchlog_joint_report(array_agg(report ORDER BY suite)), benchlog_report(), 'the suites'' reports join into the whole one')
+FROM benchlog_suite_reports;
 
 SELECT benchlog_report() AS report \gset
 CREATE ROLE charts_reader;
@@ -42,28 +43,34 @@ SET LOCAL search_path = '';
 SET LOCAL timezone = 'America/Los_Angeles';
 SELECT public.benchlog_report() AS readers_report \gset
 COMMIT;
-SELECT is(:'readers_report'::text, :'report', 'a reader gets the same page, in a read-only transaction and another time zone');
+SELECT ok(:'readers_report'::text = :'report', 'a reader gets the same page, in a read-only transaction and another time zone');
 SELECT ok(NOT has_function_privilege('charts_reader', oid, 'EXECUTE'), proname || ' is for those who may read files')
 FROM pg_proc WHERE proname IN ('torchbench_plot', 'torchbench_chart');
 DROP OWNED BY charts_reader;
 DROP ROLE charts_reader;
 
-BEGIN;
 INSERT INTO benchlog_import (suite, benchmark, metric, better, "time", value)
 SELECT 'wild', 'b', 'rate', 'higher', to_timestamp(day * 86400), value
 FROM unnest('{1,1e300,1e-300,NaN,-Infinity}'::float8[]) WITH ORDINALITY AS days (value, day);
-SELECT benchlog_report('{"suite": "wild"}') AS report \gset
-ROLLBACK;
-SELECT is(sizes(section(:'report', 'scores')), '1 rows, 1 charts', 'extreme values');
+SELECT is(jsonb_array_length(reported('{"suite": "wild"}', 'strict $.suites[0].lines[0].traces[0][2][*]')::jsonb), 3, 'only finite values are points');
 
-SELECT count(nights('suite ' || i % 14, 'rack ' || i, 'main', repeat('long', 1000))) FROM generate_series(1, 126) AS i \gset
-INSERT INTO benchlog_import (suite, benchmark, metric, value) SELECT 'wide', 'b' || i, 'm', i FROM generate_series(1, 1000) AS i;
-SELECT benchlog_report() AS report \gset
-SELECT is(sizes(html), expected, 'a large store''s ' || id || ' are cut short'), matches(html, says, 'which the page says')
-FROM (VALUES
-    ('regressions', '50 rows, 12 charts', 'Showing 50 of 129 rows.*Showing 12 of 129 charts'),
-    ('scores', '50 rows, 12 charts', 'the 8 longest of 9 lines.*Showing 12 of 16 charts.*Showing 50 of 129 rows'),
-    ('stopped', '20 rows, 0 charts', 'Showing 20 of 129 rows'),
-    ('latest', '300 rows, 0 charts', 'Showing 300 of 1,133 rows')
-) AS t (id, expected, says), section(:'report', id) AS html \g (fieldsep='\n')
-SELECT cmp_ok(length(:'report'), '<', 600000, 'and long names do not swell it');
+-- Each day's value is its age. Three series ran only once, long ago.
+INSERT INTO benchlog_import (suite, benchmark, metric, "time", value)
+SELECT 'long', CASE WHEN age IN (1400, 1401, 1402) THEN 'once ' || age ELSE 'daily' END, 'm', current_date - age, age FROM generate_series(1, 1999) AS age;
+CREATE TABLE kept AS
+SELECT age::integer FROM jsonb_array_elements(reported('{"suite": "long"}', 'strict $.suites[0].lines[0].traces[*][2][*]')::jsonb) AS age;
+SELECT is(reported('{"suite": "long"}', '$.suites.lines.kept_runs'), '[1750]', 'a long history is thinned');
+SELECT is((SELECT count(*) FROM kept WHERE age <= 875), 875::bigint, 'its latest runs are all there');
+SELECT is((SELECT count(DISTINCT age / 10) FROM kept), 200::bigint, 'the others are spread over the rest');
+SELECT is((SELECT count(*) FROM kept WHERE age BETWEEN 1400 AND 1402), 3::bigint, 'and every series keeps its last value');
+
+INSERT INTO benchlog_import (suite, branch, benchmark, metric, better, "time", value)
+VALUES ('branched', 'main', 'b', 'm', 'lower', now() - interval '1 day', 1), ('branched', 'new', 'b', 'm', 'lower', now(), 1.12),
+    ('branched', 'ended', 'b', 'm', 'lower', now() - interval '90 days', 2);
+SELECT is(reported('{"suite": "branched"}', '$.suites.lines.branch'), '["main", "new"]', 'a branch that has ended is left out');
+SELECT is(reported('{"suite": "branched"}', '$.suites.other_branches'), '[1]', 'and counted');
+SELECT is(reported('{"branch": "ended"}', 'strict $.suites[0].lines[0].comparison[0][4][2]'), '[1]', 'its label brings it back, with its comparison');
+
+INSERT INTO benchlog_import (suite, benchmark, metric, value, source_file)
+SELECT 'files', 'b' || i, 'm', 1, '/logs/' || repeat(md5(i::text), 30) FROM generate_series(1, 150) AS i;
+SELECT is(jsonb_array_length(reported('{"suite": "files"}', '$.suites.files.names[*]')::jsonb), 104, 'file names take no more than their room');

@@ -24,7 +24,7 @@ CALL chain('m', 1, 10);
 SELECT is(blamed(), 'main|m16..m21', 'commits that come later, and in any order, put it right');
 SELECT is(shown('SELECT commit, committed_at::date, time < night(1) FROM benchlog_latest'), 'm30|2019-01-01|true',
     'the latest value is the last commit''s, and keeps its time of measurement');
-SELECT matches(benchlog_report(), 'class="number">(49|50)\d\.\d<', 'the report''s latest score is the last commit''s too');
+SELECT matches((SELECT report::jsonb #>> '{lines,0,runs,scores,-1}' FROM benchlog_suite_reports), '^(49|50)\d\.', 'the report''s latest score is the last commit''s too');
 
 SELECT benchlog_accept(change_of('a')) \g /dev/null
 CALL measure('main', 'm', 18, 18, 100);

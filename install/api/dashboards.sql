@@ -44,17 +44,6 @@ RETURN jsonb_strip_nulls(jsonb_build_object('suite', benchlog_from_var(suite), '
                                             'branch', benchlog_from_var(branch), 'run_id', nullif(run_id, 'all')));
 COMMENT ON FUNCTION benchlog_var_labels IS 'the values of four variables as one side for benchlog_compare';
 
--- benchlog_compare refuses a side that matches nothing, where a panel should only be empty.
-CREATE FUNCTION benchlog_var_side(suite text, testbed text, branch text, run_id text) RETURNS SETOF jsonb
-LANGUAGE sql STABLE PARALLEL SAFE ROWS 1
-BEGIN ATOMIC
-    SELECT benchlog_var_labels($1, $2, $3, $4) FROM benchlog_run AS run
-    WHERE (run.suite, run.testbed, run.branch) = (benchlog_from_var($1), benchlog_from_var($2), benchlog_from_var($3))
-        AND $4 IN ('all', run.run_id::text) AND NOT excluded
-    LIMIT 1;
-END;
-COMMENT ON FUNCTION benchlog_var_side IS 'benchlog_var_labels as a row, or no row if this store has no such run';
-
 CREATE FUNCTION benchlog_ratio(change float8) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN benchlog_internal.fold(change);
 COMMENT ON FUNCTION benchlog_ratio IS 'a relative change as the greater value over the smaller, so that halving ranks with doubling';

@@ -109,6 +109,7 @@ async function checkOldStore() {
   const compared = await visit("compare", "old");
   check(["verdict", "benchmark"].map((name) => column(compared, "Series", name).values),
     [["regression", "regression", "missing"], ["rate", "time", "other time"]], "comparisons rank by ratio");
+  check(column(compared, "Speedup", "speedup").texts, [Math.sqrt(0.4 / 1.8).toFixed(3)], "the speedup is the mean of what paired");
 
   const chart = await follow(column(overview, "Open regressions", "link").links[1]);
   const [times, line] = fields(chart, "History");

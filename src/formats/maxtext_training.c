@@ -380,6 +380,7 @@ Format maxtext_training_format = {
 	COLUMNS(columns),
 	RULES(rules),
 	.has_own_rows = true,
+	.follows_writers = true,
 	.state_size = sizeof(State),
 	.finish_log = FinishRuns,
 	.is_running = IsRunning,

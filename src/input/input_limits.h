@@ -40,6 +40,9 @@
 #define MAX_HELD_ROWS 200000
 #define MAX_HELD_MB 64
 
+/* A log that mixes the lines of several hosts is sorted in memory. */
+#define MAX_SORTED_MB 256
+
 #define MEGABYTE ((Size) 1024 * 1024)
 
 static inline bool

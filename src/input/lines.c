@@ -26,7 +26,9 @@ OpenLines(LineReader *reader, const LogSource *source, Problems *problems)
 	reader->at_end = false;
 	reader->problems = problems;
 	reader->secret_table = (SecretTable){0};
-	OpenDecoder(reader->decoder, source, problems);
+	reader->next_kept_block = 0;
+	if (reader->kept_blocks == NIL)
+		OpenDecoder(reader->decoder, source, problems);
 }
 
 /* Where the last whole line ends, looking no further back than from; or 0. */
@@ -82,6 +84,28 @@ NoteInvalidText(LineReader *reader, const char *invalid)
 	reader->problems->first_invalid_text = number;
 }
 
+static void
+EnterBlock(LineReader *reader, Slice block)
+{
+	reader->next = block.data;
+	reader->end = block.data + block.len;
+	reader->line_feed = FindInBlock(reader, '\n');
+	reader->carriage_return = FindInBlock(reader, '\r');
+}
+
+static bool
+NextKeptBlock(LineReader *reader)
+{
+	const KeptBlock *block;
+
+	if (reader->next_kept_block == list_length(reader->kept_blocks))
+		return false;
+	block = list_nth(reader->kept_blocks, reader->next_kept_block++);
+	reader->number = block->number;
+	EnterBlock(reader, block->text);
+	return true;
+}
+
 /* Moves on to the next block, which is never empty. Returns false at the end of the log. */
 bool
 NextBlock(LineReader *reader)
@@ -89,6 +113,9 @@ NextBlock(LineReader *reader)
 	Slice block;
 	char *text;
 	int len = 0;
+
+	if (reader->kept_blocks != NIL)
+		return NextKeptBlock(reader);
 
 	do
 	{
@@ -108,10 +135,7 @@ NextBlock(LineReader *reader)
 
 	text[len] = '\0';
 	block = PieceWithoutSecrets(text, len, &reader->masked, &reader->secret_table);
-	reader->next = block.data;
-	reader->end = block.data + block.len;
-	reader->line_feed = FindInBlock(reader, '\n');
-	reader->carriage_return = FindInBlock(reader, '\r');
+	EnterBlock(reader, block);
 	if (len > 0 && reader->watch)
 		reader->watch(reader->watcher, block);
 	return len > 0;

@@ -7,6 +7,8 @@
 #ifndef BENCHLOG_LINES_H
 #define BENCHLOG_LINES_H
 
+#include "nodes/pg_list.h"
+
 #include "input/decode.h"
 #include "input/secrets.h"
 
@@ -16,6 +18,13 @@ typedef struct Line
 	int end_len; /* the length of the line end that follows it: 0 if the log just stops */
 	int64 number;
 } Line;
+
+/* Lines that have been read and kept. A NUL follows them. */
+typedef struct KeptBlock
+{
+	Slice text;
+	int64 number;
+} KeptBlock;
 
 typedef struct LineReader
 {
@@ -27,6 +36,10 @@ typedef struct LineReader
 	/* If set, this sees each block as it is read. */
 	void (*watch)(void *watcher, Slice block);
 	void *watcher;
+
+	/* If set, these are read in place of the log. */
+	List *kept_blocks;
+	int next_kept_block;
 
 	Decoder *decoder;
 	Problems *problems;

@@ -138,8 +138,9 @@ typedef struct Format
 	int column_count;
 	const Rule *rules;
 	int rule_count;
-	bool has_own_rows; /* the type <name>_row and its parse_ and read_ functions exist */
-	bool is_simulator; /* all its metrics are EXACT */
+	bool has_own_rows;	  /* the type <name>_row and its parse_ and read_ functions exist */
+	bool follows_writers; /* it keeps the hosts of one job apart itself */
+	bool is_simulator;	  /* all its metrics are EXACT */
 
 	/* The hooks are optional. They share parser->state, which starts each log as zeros. */
 	Size state_size;

@@ -15,6 +15,7 @@
 #include "parse/params.h"
 #include "parse/path_pattern.h"
 #include "parse/to_jsonb.h"
+#include "parse/writers.h"
 
 /* Stands for the role of the columns that give a label. */
 #define GIVES_LABEL 0
@@ -211,7 +212,8 @@ IdentifyMeasurement(Parser *parser, const PathIdentity *path, Row measurement)
 	if (wanted[MEASURED_PARAMS])
 		SetField(measurement, MEASURED_PARAMS, ObjectOf(parser, IS_PARAM, path->params), false);
 	if (wanted[MEASURED_CONTEXT])
-		SetField(measurement, MEASURED_CONTEXT, ObjectOf(parser, IS_CONTEXT, path->context), false);
+		SetField(measurement, MEASURED_CONTEXT,
+				 ObjectOf(parser, IS_CONTEXT, WithWriter(parser, path->context)), false);
 	if (wanted[MEASURED_LABELS])
 		SetField(measurement, MEASURED_LABELS, ObjectOf(parser, GIVES_LABEL, path->labels), false);
 }

@@ -32,6 +32,7 @@ typedef struct Log
 	MemoryContext memory;
 	bool is_detected;	   /* the user named no format */
 	bool repeats_others;   /* it has results that an earlier log of this scan gave */
+	const char *host;	   /* that pdsh names before the lines being read, or NULL */
 	struct Tracer *tracer; /* or NULL */
 
 	/* If the log was detected: whether a line has the signature of another of its formats. */
@@ -56,6 +57,21 @@ typedef struct Ending
 	uint8 last_place;
 	int64 rows_at_start;
 } Ending;
+
+/* Who a line's prefix says wrote it: see writers.h. */
+typedef struct LineWriter
+{
+	char host[NAMEDATALEN];
+	char rank[16];
+} LineWriter;
+
+typedef struct WriterWatch
+{
+	bool is_on;
+	bool has_looked_ahead;
+	bool are_several;
+	LineWriter last;
+} WriterWatch;
 
 struct Parser
 {
@@ -104,6 +120,7 @@ struct Parser
 	bool first_rule_is_hot;
 	bool wants_clock;
 	PrefixClock clock;
+	WriterWatch writers;
 	bool finished;
 };
 

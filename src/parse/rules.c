@@ -11,6 +11,7 @@
 #include "parse/patterns.h"
 #include "parse/rules.h"
 #include "parse/signs.h"
+#include "parse/writers.h"
 
 /* Enough to spread the cost of a call, and few enough that the rows stay in the cache. */
 #define STEPS_PER_BATCH 128
@@ -198,6 +199,8 @@ ApplyRule(Parser *parser, const CompiledRule *compiled, const Match *match)
 		OpenRecord(parser);
 	if (rule->starts_run)
 		AnnounceRun(parser, rule);
+	if (unlikely(parser->writers.is_on))
+		NoteWriter(parser, match, GroupCount(compiled->regex));
 	parser->ending.is_running = true;
 	if (rule->enters)
 		parser->scope = rule->enters;

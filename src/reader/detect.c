@@ -26,6 +26,7 @@ typedef struct Signatures
 typedef struct Sighting
 {
 	Format *format;
+	int index;
 	const char *position;
 } Sighting;
 
@@ -156,7 +157,7 @@ static List *
 AddSighting(List *sightings, const Detector *detector, int index, Slice block)
 {
 	PatternSet *patterns = detector->in_use->patterns;
-	Sighting seen = {.format = list_nth(detector->in_use->formats, index)};
+	Sighting seen = {.format = list_nth(detector->in_use->formats, index), .index = index};
 	Regex *regex;
 
 	if (list_member_ptr(detector->found, seen.format))
@@ -208,6 +209,17 @@ ShowsOtherFormat(Detector *detector, const Format *format, Slice line)
 		}
 	}
 	return false;
+}
+
+/* A number that stands for a signature in the line, or -1. */
+int
+FirstSignature(const Detector *detector, Slice line)
+{
+	List *sightings = ListSightings(detector, line);
+	int index = sightings == NIL ? -1 : ((Sighting *) linitial(sightings))->index;
+
+	list_free_deep(sightings);
+	return index;
 }
 
 static int

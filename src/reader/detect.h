@@ -23,6 +23,7 @@ extern Detector *NewDetector(void);
 extern void ResetDetector(Detector *detector);
 extern bool UseLastResorts(Detector *detector);
 extern bool ShowsOtherFormat(Detector *detector, const Format *format, Slice line);
+extern int FirstSignature(const Detector *detector, Slice line);
 extern void DetectInBlock(void *detector, Slice block);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "utils/memutils.h"
 
+#include "reader/by_host.h"
 #include "reader/detect.h"
 #include "reader/diagnosis.h"
 #include "reader/evidence.h"
@@ -24,6 +25,8 @@ struct LogReader
 	Log log;
 	Parser *parser; /* NULL between formats */
 	int formats_started;
+	List *host_logs; /* if each host's lines are read as a log of their own */
+	int hosts_started;
 	bool at_start; /* no line has been taken since the log was opened */
 	bool has_rows;
 	bool has_documents;
@@ -132,6 +135,8 @@ OpenLog(LogReader *reader, const LogSource *source)
 	reader->log.problems = (Problems){.memory = reader->log.memory};
 	reader->parser = NULL;
 	reader->formats_started = 0;
+	reader->host_logs = reader->log.lines->kept_blocks = NIL;
+	reader->log.host = NULL;
 	reader->has_rows = false;
 	reader->recognised = NULL;
 	reader->has_documents = false;
@@ -161,6 +166,43 @@ ParserFor(LogReader *reader, Format *format)
 	return llast(reader->parsers);
 }
 
+static void
+LookForHosts(LogReader *reader)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->log.memory);
+
+	if (MayBeByHost(reader->log.lines))
+	{
+		reader->host_logs = SortByHost(reader->log.lines, reader->log.source);
+		Rewind(reader);
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* Starts the parser on the next host's lines, if there are any. Its runs count on. */
+static bool
+StartNextHost(LogReader *reader, Parser *parser)
+{
+	int runs = reader->hosts_started > 0 ? parser->run : 0;
+	const HostLog *next;
+
+	reader->log.lines->kept_blocks = NIL;
+	reader->log.host = NULL;
+	if (reader->hosts_started == list_length(reader->host_logs) || reader->log.problems.failure ||
+		(parser->format->follows_writers && list_length(reader->host_logs) > 1))
+		return false;
+
+	next = list_nth(reader->host_logs, reader->hosts_started++);
+	reader->log.host = next->host[0] ? next->host : NULL;
+	reader->log.lines->kept_blocks = next->blocks;
+	if (next->blocks != NIL)
+		Rewind(reader);
+	reader->parser = parser;
+	StartParser(parser, &reader->log);
+	parser->run = runs;
+	return true;
+}
+
 static bool
 StartNextFormat(LogReader *reader)
 {
@@ -174,11 +216,15 @@ StartNextFormat(LogReader *reader)
 		reader->log.lines->watch = NULL;
 	if (!reader->at_start)
 		Rewind(reader);
-	reader->at_start = false;
+	if (index == 0 && reader->shape->measurements)
+		LookForHosts(reader);
 	reader->formats_started++;
+	reader->hosts_started = 0;
 	reader->parser = ParserFor(reader, reader->detector ? list_nth(reader->detector->found, index) :
 														  reader->shape->format);
-	StartParser(reader->parser, &reader->log);
+	if (!StartNextHost(reader, reader->parser))
+		StartParser(reader->parser, &reader->log);
+	reader->at_start = false;
 	return true;
 }
 
@@ -198,12 +244,13 @@ IsJsonFormat(const Format *format)
 static void
 FinishFormat(LogReader *reader)
 {
-	const Parser *parser = reader->parser;
+	Parser *parser = reader->parser;
 
 	if (reader->recognised == NULL && (parser->documents > 0 || !IsJsonFormat(parser->format)))
 		reader->recognised = parser->format;
 	reader->has_documents |= parser->documents > 0;
 	reader->parser = NULL;
+	StartNextHost(reader, parser);
 }
 
 /* The next rows, valid until the next call; NULL at the end of the log. */

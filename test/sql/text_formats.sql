@@ -31,12 +31,17 @@ FROM logs, (VALUES
     ('indentation', '^', '    '),
     ('timestamps', '^', '2026-01-02T03:04:05.6789012Z '),
     ('srun labels', '^', ' 0: '),
-    ('pdsh hosts', '^', 'vm-07-14: '),
     ('torchrun tags', '^', '0: [default0]:'),
     ('mpirun tags', '^', '[1,0]<stdout>:'),
     ('container names', '^', 'bench-1  | '),
     ('other lines', '\n', E'\nwarning: 3 of 4 disks are slow\nEpoch: 7\n')
 ) AS changes (change, pattern, replacement);
+
+SELECT is(ARRAY(SELECT (benchmark, params, metric, value, detail, context - 'hosts', labels, status, context ? 'hosts')::text
+                FROM benchlog_parse(regexp_replace(log, '^', 'vm-07-14: ', 'gn'))),
+          ARRAY(SELECT (benchmark, params, metric, value, detail, context - 'hosts', labels, status, true)::text FROM benchlog_parse(log)),
+          name || ' from pdsh gains only a host')
+FROM logs;
 
 SELECT is(ARRAY(SELECT (metric, value)::text
                 FROM generate_series(0, octet_length(log)) AS bytes,

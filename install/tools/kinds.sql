@@ -2,9 +2,10 @@
 
 CREATE VIEW serving_tradeoffs AS
 WITH latest AS (
-    SELECT DISTINCT ON (suite, testbed, branch, format, benchmark, params) *
-    FROM benchlog_internal.figures_of('serving')
-    ORDER BY suite, testbed, branch, format, benchmark, params, place DESC
+    -- Sizes that only the paths tell apart share a series if they were run on different days.
+    SELECT DISTINCT ON (suite, testbed, branch, format, benchmark, params, path_sizes) *
+    FROM benchlog_internal.figures_of('serving'), benchlog_internal.sizes_in_path(source_file) AS path_sizes
+    ORDER BY suite, testbed, branch, format, benchmark, params, path_sizes, place DESC
 ), points AS (
     SELECT latest.*, figure.*, gpus, coalesce(stated_per_gpu, tokens_per_second / gpus) AS tokens_per_second_per_gpu,
         benchlog_internal.setting(params, 'max_concurrency', 'concurrency', 'approx_concurrency', 'batch_size') AS concurrency,
@@ -16,20 +17,23 @@ WITH latest AS (
             mean_ttft float8, median_ttft float8, p99_ttft float8, mean_tpot float8, median_tpot float8, p99_tpot float8,
             median_itl float8, p99_itl float8, mean_e2el float8, median_e2el float8, p99_e2el float8),
         CAST(figures -> 'tokens_per_second_per_gpu' AS float8) AS stated_per_gpu,
-        jsonb_concat(benchlog_internal.sizes_in_path(source_file), params) AS settings,
+        jsonb_concat(path_sizes, params) AS settings,
         benchlog_internal.parallelism(settings) AS split,
         benchlog_internal.as_count(coalesce(
             benchlog_internal.stated_gpus(params), tokens_per_second / nullif(stated_per_gpu, 0),
             benchlog_internal.stated_gpus(settings), split.model * split.data, split.model, split.data,
             substring(testbed FROM '^([0-9]{1,5})x ')::float8,
             -- These print their parallelism, and 1 is the default.
-            CASE WHEN format IN ('trtllm_bench', 'vllm_throughput', 'vllm_latency', 'trtexec') AND params <> '{}' THEN 1 END)) AS gpus
+            CASE WHEN format IN ('trtllm_bench', 'trtexec') OR (format IN ('vllm_throughput', 'vllm_latency') AND params - '{variant,num_prompts,total_tokens}'::text[] <> '{}') THEN 1 END)) AS gpus
     -- A prompt test of llama-bench writes no tokens.
     WHERE NOT (format LIKE 'llama\_bench%' AND params ->> 'test' LIKE 'pp%') AND NOT EXISTS (
         SELECT FROM benchlog_results AS failure
         WHERE status <> 'ok' AND NOT excluded AND failure.place > latest.place
-            AND (suite, testbed, branch, format, benchmark, params)
-                = (latest.suite, latest.testbed, latest.branch, latest.format, latest.benchmark, latest.params))
+            AND (suite, testbed, branch, format, benchmark) = (latest.suite, latest.testbed, latest.branch, latest.format, latest.benchmark)
+            -- A run that fails may measure other lengths, or none.
+            AND params - '{approx_input_len,approx_output_len}'::text[] = latest.params - '{approx_input_len,approx_output_len}'::text[]
+            AND coalesce(params -> 'approx_input_len' = latest.params -> 'approx_input_len', true)
+            AND benchlog_internal.sizes_in_path(failure.source_file) = path_sizes)
 )
 SELECT "time", suite, testbed, branch, commit, format, benchmark AS model, gpus, concurrency, request_rate, input_len, output_len,
     tokens_per_second, tokens_per_second_per_gpu, 1 / nullif(coalesce(median_tpot, mean_tpot), 0) AS tokens_per_second_per_user,
@@ -63,6 +67,7 @@ FROM benchlog_internal.figures_of('training'),
                 / coalesce(benchlog_internal.setting(params, 'gradient_accumulation_steps'), 1)
             ELSE coalesce(split.model, 1) * split.data END,
         stated_samples * seq_length / nullif(tokens_per_second_per_gpu, 0),
+        global_batch_size / benchlog_internal.setting(params, 'per_device_batch_size'),
         tokens_per_second / nullif(tokens_per_second_per_gpu, 0),
         benchlog_internal.stated_gpus(settings))) AS gpus,
     LATERAL (SELECT coalesce(stated_samples, tokens_per_second_per_gpu * gpus / seq_length) AS samples,

@@ -45,8 +45,11 @@ BEGIN ATOMIC
     SELECT series_id, part_id, source_id, run_in_file, "time", value,
         CASE WHEN scored OR wanted ? 'metric' THEN CASE r.better WHEN 'higher' THEN 1 WHEN 'lower' THEN -1 END END,
         status <> 'ok', r.suite, r.testbed, concat(branch, ' ', commit), r.format, r.benchmark,
-        r.metric, r.unit, source_file, r.params, labels, context
+        r.metric, r.unit, source_file, r.params, labels,
+        -- Where a log's lines name ranks, those of rank 0 leave it out.
+        CASE WHEN ranked.source_id IS NOT NULL AND value IS NOT NULL THEN '{"rank": 0}' || context ELSE context END
     FROM benchlog_results AS r JOIN benchlog_series USING (series_id)
+        LEFT JOIN (SELECT DISTINCT source_id FROM benchlog_part WHERE context ? 'rank') AS ranked USING (source_id)
     WHERE NOT excluded AND (scored OR wanted ? 'metric' OR status <> 'ok') AND (wanted = '{}' OR NOT EXISTS (
         SELECT FROM jsonb_each_text(wanted) AS given (key, text)
         WHERE given.text IS DISTINCT FROM CASE key

@@ -49,10 +49,25 @@ print_summary() {
 			num_threads AS threads, queue_depth, block_size, single_submit, overlap_events
 		FROM aio_best_settings"
 
+	section 'Hosts, links and GPUs that are worse than their peers (benchlog_outliers)' "
+		SELECT kind, host, peer, device, round(ratio::numeric, 2) AS ratio, failures, tests, benchmark
+		FROM benchlog_outliers()"
+
+	section 'Serving: the most tokens/s per GPU with p99 TTFT under 2 s (serving_tradeoffs)' "
+		SELECT DISTINCT ON (model, testbed, input_len, output_len)
+			model, testbed, input_len, output_len, gpus, concurrency, request_rate, round(tokens_per_second) AS \"tokens/s\",
+			round(tokens_per_second_per_gpu) AS \"per GPU\", benchlog_pretty(p99_ttft, 's') AS \"p99 TTFT\"
+		FROM serving_tradeoffs WHERE p99_ttft < 2
+		ORDER BY model, testbed, input_len, output_len, tokens_per_second_per_gpu DESC NULLS LAST, tokens_per_second DESC"
+
+	# The sections above sum up a fleet or a sweep, whose rows would fill this one.
 	section 'Latest results of other tools (benchlog_latest)' "
 		SELECT format, left(benchmark, 32) AS benchmark, left(params::text, 48) AS params, metric,
 			benchlog_pretty(value, unit) AS value
 		FROM benchlog_latest JOIN benchlog_formats USING (format) WHERE NOT has_own_rows
+			AND suite NOT IN (SELECT suite FROM benchlog_run JOIN benchlog_part USING (run_id) WHERE context ? 'hosts'
+				GROUP BY 1 HAVING count(DISTINCT context -> 'hosts') > 4)
+			AND suite NOT IN (SELECT suite FROM serving_tradeoffs WHERE p99_ttft < 2 GROUP BY 1 HAVING count(*) > 4)
 		ORDER BY format, series_id"
 
 	section 'What got slower (benchlog_regressions)' "

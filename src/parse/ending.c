@@ -49,16 +49,16 @@ EmitMissingFigure(Parser *parser)
 	bool is_unknown = format->names_each_result && !(parser->scope & format->busy_scopes);
 	Size size = format->column_count * sizeof(bool);
 	bool *nulls = memcpy(palloc(size), parser->nulls, size);
-	LineWriter writer = parser->writers.last;
+	LineWriter writer = parser->writer;
 
 	for (int i = FIRST_OWN_COLUMN; is_unknown && i < format->column_count; i++)
 		parser->nulls[i] |= (format->columns[i].roles & (IS_BENCHMARK | IS_PARAM)) != 0;
 
 	/* Nor must the rank that happened to write last. */
-	parser->writers.last = (LineWriter){0};
+	parser->writer = (LineWriter){0};
 	parser->identity_changed = true;
 	EmitFigure(parser, &figure);
-	parser->writers.last = writer;
+	parser->writer = writer;
 	memcpy(parser->nulls, nulls, size);
 	parser->identity_changed = true;
 }

@@ -86,8 +86,9 @@ StartParser(Parser *parser, Log *log)
 	parser->json_rule = NULL;
 	parser->documents = 0;
 	parser->clock = (PrefixClock){0};
-	parser->writers = (WriterWatch){.is_on = parser->gives_measurements &&
-											 parser->wanted_output[MEASURED_CONTEXT]};
+	parser->watches_writers = parser->gives_measurements && parser->wanted_output[MEASURED_CONTEXT];
+	parser->has_writers = false;
+	parser->writer = (LineWriter){0};
 	parser->finished = false;
 	ClearRecord(parser);
 	TidyParser(parser);

@@ -65,14 +65,6 @@ typedef struct LineWriter
 	char rank[16];
 } LineWriter;
 
-typedef struct WriterWatch
-{
-	bool is_on;
-	bool has_looked_ahead;
-	bool are_several;
-	LineWriter last;
-} WriterWatch;
-
 struct Parser
 {
 	Format *format;
@@ -120,7 +112,9 @@ struct Parser
 	bool first_rule_is_hot;
 	bool wants_clock;
 	PrefixClock clock;
-	WriterWatch writers;
+	bool watches_writers;
+	bool has_writers;
+	LineWriter writer;
 	bool finished;
 };
 

@@ -199,7 +199,7 @@ ApplyRule(Parser *parser, const CompiledRule *compiled, const Match *match)
 		OpenRecord(parser);
 	if (rule->starts_run)
 		AnnounceRun(parser, rule);
-	if (unlikely(parser->writers.is_on))
+	if (unlikely(parser->watches_writers))
 		NoteWriter(parser, match, GroupCount(compiled->regex));
 	parser->ending.is_running = true;
 	if (rule->enters)

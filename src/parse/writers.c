@@ -1,4 +1,4 @@
-/* Reads ranks and hosts from the prefixes of lines, in logs that several of them wrote. */
+/* Reads ranks and hosts from the prefixes of lines. */
 #include "postgres.h"
 
 #include "parse/json_figures.h"
@@ -11,8 +11,6 @@
 	"\\A\\h*+(?:" PREFIX_TIME ")?+(?:([A-Za-z][\\w.-]{0,62}+)(?<=\\d):\\h++)?+" \
 	"(?|(?:\\d++:\\h*+)?\\[rank(\\d{1,9})\\]:|(\\d{1,9}):\\h*+\\[default(\\d{1,3})\\]:|(\\d{1,9}):\\h|" \
 	"\\[\\d++,(\\d{1,9})\\]<std|\\[default(\\d{1,3})\\]:)?+"
-
-#define LINES_TO_LOOK_AHEAD 5000
 
 /* All zeros if the line names none. Sets the end of the prefix. */
 static LineWriter
@@ -40,32 +38,6 @@ WriterOf(Slice line, const char **end)
 	return writer;
 }
 
-static bool
-IsOtherWriter(const LineWriter *writer, const LineWriter *other)
-{
-	return (other->host[0] || other->rank[0]) && !other->host[0] == !writer->host[0] &&
-		   memcmp(writer, other, sizeof(LineWriter)) != 0;
-}
-
-/* Whether a line soon after this one, within the block, is another's. */
-static bool
-OtherWriterFollows(const LineReader *lines, const LineWriter *writer)
-{
-	const char *line = lines->next;
-	const char *end;
-
-	for (int i = 0; line && i < LINES_TO_LOOK_AHEAD; i++)
-	{
-		LineWriter other = WriterOf(SliceBetween(line, lines->end), &end);
-
-		if (IsOtherWriter(writer, &other))
-			return true;
-		line = memchr(line, '\n', lines->end - line);
-		line = line ? line + 1 : NULL;
-	}
-	return false;
-}
-
 /* In "1024: 12 MB/s" or "sha256: 3 ms", a rule takes the word before the colon for itself. */
 static bool
 CapturesPrefix(const Match *match, int group_count, const char *end)
@@ -80,29 +52,26 @@ CapturesPrefix(const Match *match, int group_count, const char *end)
 	return false;
 }
 
-/* For each line that matches a rule. One that gives results and names nobody ends the watch. */
+/* For each line that matches a rule. If the first results name nobody, the rest are not looked at.
+ */
 void
 NoteWriter(Parser *parser, const Match *match, int group_count)
 {
-	WriterWatch *watch = &parser->writers;
 	const char *end;
 	LineWriter writer = WriterOf(match->line, &end);
 
-	if ((!writer.host[0] && !writer.rank[0]) || CapturesPrefix(match, group_count, end))
-	{
-		watch->is_on = watch->has_looked_ahead || parser->ending.rows == 0;
+	/* "job1: " may be anything, unless the format expects hosts there or a rank follows. */
+	if (CapturesPrefix(match, group_count, end) ||
+		(!writer.rank[0] && !parser->format->follows_writers))
 		writer = (LineWriter){0};
-	}
-	else if (!watch->are_several)
-	{
-		watch->are_several = watch->has_looked_ahead ?
-								 IsOtherWriter(&writer, &watch->last) :
-								 OtherWriterFollows(parser->log->lines, &writer);
-		watch->has_looked_ahead = true;
-	}
-	parser->identity_changed |=
-		watch->are_several && memcmp(&writer, &watch->last, sizeof(writer)) != 0;
-	watch->last = writer;
+	parser->has_writers |= writer.host[0] || writer.rank[0];
+	parser->watches_writers = parser->has_writers || parser->ending.rows == 0;
+
+	/* Rank 0 is the default, so that a launcher's labels on one process change nothing. */
+	if (writer.rank[strspn(writer.rank, "0/")] == '\0')
+		memset(writer.rank, 0, sizeof(writer.rank));
+	parser->identity_changed |= memcmp(&writer, &parser->writer, sizeof(writer)) != 0;
+	parser->writer = writer;
 }
 
 /* Adds the log's host, or the line's host and rank. */
@@ -110,13 +79,10 @@ Datum
 WithWriter(Parser *parser, Datum context)
 {
 	static const char purpose;
-	LineWriter writer = parser->writers.are_several ? parser->writers.last : (LineWriter){0};
+	LineWriter writer = parser->writer;
 	Datum *merged;
 	bool found;
 
-	/* "job1: " may be anything, unless the format expects hosts there or a rank follows. */
-	if (!writer.rank[0] && !parser->format->follows_writers)
-		writer = (LineWriter){0};
 	if (parser->log->host)
 		strlcpy(writer.host, parser->log->host, sizeof(writer.host));
 	if (!writer.host[0] && !writer.rank[0])

@@ -63,7 +63,7 @@ SELECT is(shown($$SELECT format, gpus, round(step_time::numeric, 2), round(sampl
                   FROM training_throughput WHERE gpus IS NOT NULL ORDER BY 1$$),
     'deepspeed|8|0.51|126|null|null / hf_trainer|2|2.00|16|null|null / megatron|4|0.45|36|null|null / torchtitan|8|0.51|16|64800|8100',
     'training tools fill the same columns, and what one does not print follows from the rest');
-SELECT is(shown($$SELECT DISTINCT format FROM collective_bandwidth WHERE busbw > 0 AND latency > 0 ORDER BY 1$$), 'nccl_tests',
+SELECT is(shown($$SELECT DISTINCT format FROM collective_bandwidth WHERE busbw > 0 AND latency > 0 ORDER BY 1$$), 'nccl_tests / superbench',
     'nccl-tests and SuperBench give their own bandwidths');
 
 INSERT INTO benchlog_inbox (source_file, log)

@@ -15,7 +15,7 @@ clang_runtime() {
 build_sanitized() {
 	export BENCHLOG_BUILD=$ROOT/build/$1 MAKEFLAGS=CC=clang COPT=-w
 	export PG_CFLAGS="-O1 -fno-wrapv -fsanitize=address,undefined ${*:2}"
-	export PG_CPPFLAGS="-include $ROOT/test/fuzz/unpooled.h"
+	export PG_CPPFLAGS="-I$ROOT/test/fuzz/unpooled"
 	build_extension
 }
 

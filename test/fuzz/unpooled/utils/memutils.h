@@ -1,10 +1,8 @@
 /*
- * Included ahead of every file in a sanitized build. With blocks this small, our memory contexts
- * call malloc for all but the tiniest chunks, so the sanitizer sees an overrun or a stale pointer.
+ * Wraps the server's header in a sanitized build. With blocks this small, our memory contexts call
+ * malloc for all but the tiniest chunks, so the sanitizer sees an overrun or a stale pointer.
  */
-#include "postgres.h"
-
-#include "utils/memutils.h"
+#include_next "utils/memutils.h"
 
 /* A server with assertions refuses such sizes. */
 #ifndef USE_ASSERT_CHECKING

@@ -197,7 +197,7 @@ ReadGitLab(Job *job)
 static void
 ReadBuildkite(Job *job)
 {
-	/* It says HEAD for a build that was started by hand. */
+	/* The variable says HEAD for a build that was started by hand. */
 	if (job->commit && strcmp(job->commit, "HEAD") == 0)
 		job->commit = NULL;
 	job->id =
@@ -211,7 +211,7 @@ ReadBuildkite(Job *job)
 	SetBranch(job, Variable("BUILDKITE_BRANCH"));
 }
 
-/* It builds branches and no merges, and calls a fork's branch pull/NUMBER. */
+/* This service builds branches and no merges, and calls a fork's branch pull/NUMBER. */
 static void
 ReadCircle(Job *job)
 {
@@ -233,7 +233,7 @@ ReadAzure(Job *job)
 	SetRef(job, Variable("BUILD_SOURCEBRANCH"));
 }
 
-/* It runs no pipelines for forks. */
+/* This service runs no pipelines for forks. */
 static void
 ReadBitbucket(Job *job)
 {

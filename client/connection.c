@@ -31,7 +31,7 @@ const char connection_help[] =
 /* libpq would copy a large value whole. */
 #define PIECE_SIZE ((size_t) 64 * 1024)
 
-/* What a connection string in dbname says overrides the settings before it. */
+/* A connection string in dbname overrides the settings before it. */
 enum
 {
 	HOST,

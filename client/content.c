@@ -153,7 +153,7 @@ ReadLog(int fd, uint64_t max_size, Content *content)
 	return out->len < MAX_PLAIN_SIZE ? NULL : ReadLarge(fd, max_size - out->len, content);
 }
 
-/* What is written after the file was opened waits for the next push. */
+/* Bytes appended after the file was opened wait for the next push. */
 const char *
 ReadFile(const LogFile *file, Content *content)
 {

@@ -18,7 +18,7 @@ extern const char *const outcome_names[OUTCOME_COUNT];
 /* Starts as {0}. */
 typedef struct Inbox
 {
-	/* What became of the logs in the committed batches. */
+	/* The outcomes of the logs in the committed batches. */
 	long long outcomes[OUTCOME_COUNT];
 	long long results;
 	bool has_known_runs; /* stored before, and not under another commit */

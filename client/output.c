@@ -29,7 +29,7 @@ WriteAll(int fd, const char *text)
 	return true;
 }
 
-/* Those of the old file, or else those that a shell's redirection would give. */
+/* The old file's permissions, or else those that a shell's redirection would give. */
 static bool
 SetPermissions(int fd, const struct stat *old)
 {

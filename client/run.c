@@ -79,7 +79,7 @@ ReadOptions(Runner *runner, int argc, char **argv)
 	for (int option; (option = NextOption(argc, argv)) != -1;)
 	{
 		if ((option == OPTION_LOGS || option == OPTION_NAME) && *optarg == '\0')
-			UsageError("a path is empty");
+			UsageError("the value of --%s is empty", option == OPTION_LOGS ? "logs" : "name");
 		if (option == OPTION_LOGS)
 		{
 			runner->logs = GrowArray(runner->logs, runner->log_count, sizeof(char *));

@@ -66,7 +66,7 @@ StartsServiceCommand(const char *text)
 		   text[2 + strspn(text + 2, "abcdefghijklmnopqrstuvwxyz")] == '[';
 }
 
-/* One line that a terminal or a CI service shows and does not obey. */
+/* Makes the text one line that no terminal or CI service takes for a command. */
 void
 AppendPrintable(Buffer *out, const char *bytes)
 {

@@ -25,7 +25,7 @@
 /* With no statistics the server expects so many groups that sending them would outweigh parsing. */
 #define LEAST_ROWS_PER_GROUP 100
 
-/* What a target of keys and partial aggregates is made of. */
+/* The keys, partial aggregates and columns of a grouped target. */
 typedef struct Grouping
 {
 	RelOptInfo *input;
@@ -123,7 +123,7 @@ EstimateGroups(PlannerInfo *root, const Grouping *grouping)
 	return groups;
 }
 
-/* It saves making a tuple of each row, and hashing its keys. */
+/* Pushdown saves making a tuple of each row, and hashing its keys. */
 static Path *
 GroupingPath(PlannerInfo *root, RelOptInfo *output, const Grouping *grouping, int workers)
 {
@@ -145,7 +145,7 @@ GroupingPath(PlannerInfo *root, RelOptInfo *output, const Grouping *grouping, in
 	return path;
 }
 
-/* What a Finalize Aggregate needs. The server's function for this is static. */
+/* The target that a Finalize Aggregate needs. The server's function for this is static. */
 static PathTarget *
 PartialTarget(PlannerInfo *root, const PathTarget *final, Node *having)
 {

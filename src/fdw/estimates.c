@@ -27,7 +27,7 @@
 #define COST_PER_LISTING 20
 #define COST_PER_OPENING 200
 
-/* What a path held when a query was planned. */
+/* The size of a path when a query was planned. */
 typedef struct Measure
 {
 	const PlannerGlobal *query;

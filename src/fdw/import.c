@@ -213,7 +213,7 @@ ImportSchema(ImportForeignSchemaStmt *statement, Oid server)
 	{
 		const char *name = ServerString(((Format *) lfirst(cell))->name);
 
-		/* It is never detected, so its table would be empty. */
+		/* The format "table" is never detected, so its foreign table would be empty. */
 		if (lfirst(cell) != &table_format)
 			OfferTable(&import, name, list_make2(Option("format", name), Option("detect", "true")));
 	}

@@ -7,7 +7,7 @@
 
 #define NO_COLUMN (-1)
 
-/* What is known of a file without opening it. */
+/* The columns that come from a file's name and status. */
 typedef enum FileColumn
 {
 	FILE_NAME,
@@ -18,7 +18,7 @@ typedef enum FileColumn
 	FILE_WIDTH
 } FileColumn;
 
-/* What a table of files learns by reading one. */
+/* The columns that a table of files gets by parsing one. */
 typedef enum ReportColumn
 {
 	REPORT_FORMAT,

@@ -52,7 +52,7 @@ static const Column columns[] = {
 	[AIO_LOOPS] = {"loops", INT4OID, .roles = IS_PARAM},
 	[AIO_ENGINE] = {"engine", TEXTOID, .roles = IS_CONTEXT},
 
-	/* It prints "GB/sec", and divides by 2^30. */
+	/* The tool prints "GB/sec", and divides by 2^30. */
 	[AIO_SPEED] = {"speed", FLOAT8OID, HIGHER_IS_BETTER, .unit = "GiB/s"},
 	[AIO_LATENCY] = {"latency", FLOAT8OID, LOWER_IS_BETTER | UNSCORED, .unit = "s"},
 	[AIO_TASK_SPEED] = {"task_speed", FLOAT8OID, HIGHER_IS_BETTER | UNSCORED, .unit = "GiB/s"},

@@ -9,7 +9,7 @@
 #include "parse/fields.h"
 #include "parse/json_figures.h"
 
-/* What "eta" is in a run's first seconds, whether it is over or not. */
+/* The value of "eta" in a run's first seconds, whether the run is over or not. */
 #define UNKNOWN_ETA PG_INT32_MAX
 
 /* With any of these, a job may end well before its time or its size. */

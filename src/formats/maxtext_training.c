@@ -335,7 +335,7 @@ ReadHardware(Parser *parser, const Match *match)
 	((State *) parser->state)->has_begun = true;
 }
 
-/* It stops early of its own accord when it reaches its target loss or runs out of data. */
+/* MaxText stops early when it reaches its target loss or runs out of data. */
 static void
 ReadStop(Parser *parser, const Match *match)
 {

@@ -189,7 +189,7 @@ FailAsLibrarySays(ArchivePass *pass)
 	else if (LibrarySays(pass, "Unsupported ZIP compression"))
 		FailLog(pass->problems, ERRCODE_FEATURE_NOT_SUPPORTED,
 				"Pack it again with zip's default method, or with tar.",
-				"the archive's method of compression is not supported");
+				"the archive's method of compression is not supported: %s", message);
 	else if (pass->input_ended || LibrarySays(pass, "runcated") ||
 			 (pass->kind == ZIP_ARCHIVE && LibrarySays(pass, "Unrecognized")))
 		FailCutOffArchive(pass->problems);

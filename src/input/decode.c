@@ -77,7 +77,7 @@ WriteNulForInvalidBytes(const void *context, UConverterToUnicodeArgs *arguments,
 	ucnv_cbToUWriteUChars(arguments, &nul, 1, 0, status);
 }
 
-/* These may hold text as it stands, and reading that would pool their members in one log. */
+/* An archive may hold plain text, and reading that would pool its members in one log. */
 static void
 RefuseArchive(Slice start, Problems *problems)
 {

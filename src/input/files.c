@@ -251,6 +251,8 @@ OpenLogFile(const LogFile *file, Problems *problems)
 	if (!AcquireExternalFD())
 		ereport(ERROR,
 				(errcode(ERRCODE_INSUFFICIENT_RESOURCES), errmsg("too many logs are open at once"),
+				 errdetail("They may take a third of max_files_per_process, which is %d.",
+						   max_files_per_process),
 				 errhint("Close some cursors, or raise max_files_per_process.")));
 
 	if (error == 0)

@@ -9,7 +9,7 @@
 #define MAX_EXPANSION 1000
 #define FREE_EXPANSION_MB 512
 
-/* What libzstd allows by default. */
+/* The largest window that libzstd allows by default. */
 #define MAX_WINDOW_MB 128
 
 /* Members are counted with folders, and with those of archives within the archive. */
@@ -36,7 +36,7 @@
 #define MAX_RUN_SETTINGS 1000
 #define MAX_RUN_SETTINGS_MB 1
 
-/* What one run may have waiting for its footer or summary. */
+/* The limit on the rows that one run holds back for its footer or summary. */
 #define MAX_HELD_ROWS 200000
 #define MAX_HELD_MB 64
 

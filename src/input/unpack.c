@@ -60,7 +60,7 @@ StopUnpacking(Unpacker *unpacker)
 	unpacker->source_is_next = false;
 }
 
-/* What the source points to must last while its logs are read. */
+/* The source's file or bytes must last while its logs are read. */
 void
 StartUnpacking(Unpacker *unpacker, const LogSource *source)
 {

@@ -15,7 +15,7 @@ extern void UpdateHeldRows(Parser *parser, MeasurementColumn column);
 extern void ReleaseRows(Parser *parser, Status status);
 extern void ReleaseUnfinishedRun(Parser *parser);
 
-/* Those that are queued or held. */
+/* Counts the rows that are queued or held. */
 static inline int
 CountRows(const Parser *parser)
 {

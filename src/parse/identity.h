@@ -1,4 +1,4 @@
-/* What a measurement is of: the part of it that a run's rows share. */
+/* A measurement's benchmark, parameters, context and labels, which a run's rows share. */
 #ifndef BENCHLOG_IDENTITY_H
 #define BENCHLOG_IDENTITY_H
 

@@ -346,7 +346,7 @@ ParseLine(Parser *parser, Line *line)
 		LookForSign(parser, line->text);
 }
 
-/* What was half read when a log failed is dropped. */
+/* If the log has failed, its half-read record is dropped. */
 static void
 FinishLog(Parser *parser)
 {

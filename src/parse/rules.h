@@ -4,7 +4,7 @@
 
 #include "parse/parser.h"
 
-/* What became of a line. One that several rules share is seen once for each. */
+/* How a line was read. A line that several rules share is traced once for each. */
 typedef struct Trace
 {
 	Slice line;

@@ -33,7 +33,7 @@
 #define JOB_ID \
 	WORD("(?|" NUMBERED_JOB "|" UUID "|" COMMIT "|" LONG_NUMBER "|(?<=\\d\\.)(?!0)(\\d{7,}+))")
 
-/* What Slurm's %j and %A_%a give at the end of a name. */
+/* The job number that Slurm's %j and %A_%a put at the end of a name. */
 #define SCHEDULERS_NUMBER \
 	"(?<=[a-zA-Z\\d][-_])" NOT_A_SETTING "(?![1-5]0[5-9]0)(?|(\\d{4})|(\\d{5,}+)_\\d++)\\z"
 
@@ -52,7 +52,7 @@
 #define TEMPORARY_PATH "(?i)[/\\\\](?:_?te?mp|var/folders)[/\\\\]([^\\s'\";|&<>()]+)"
 #define TEMPORARY_FOLDER "(?i)\\A\\.?te?mp(?:\\z|[._-]|(?!late|est|eratur)\\w{6})"
 
-/* What people call a disk or a folder: data, NVMe0, nvme0n1, raid5array, ScratchSpace, 100G. */
+/* Names of disks and folders: data, NVMe0, nvme0n1, raid5array, ScratchSpace, 100G. */
 #define LETTERS "(?:(?:[A-Z]?[a-z]{2,}+)++|[A-Z]++[a-z]?+|[a-z])"
 #define CHOSEN_WORD \
 	"(?:[a-zA-Z\\d]{1,3}+|" LETTERS \

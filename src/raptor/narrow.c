@@ -119,7 +119,9 @@ NarrowWidth(const Program *program, const Json *instruction, const char *name)
 	else if (IntegerOf(program, field, name) == 8 * ELEMENT_BYTES)
 		unconstify(Json *, field)->text = SliceOf("8");
 	else
-		Refuse(program, "its elements are not 32 bits wide",
+		Refuse(program,
+			   psprintf("its elements are " INT64_FORMAT " and not 32 bits wide",
+						IntegerOf(program, field, name)),
 			   "The program may have been converted already.");
 }
 

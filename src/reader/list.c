@@ -87,7 +87,7 @@ ReleaseFormats(void *argument)
 		MemoryContextDelete(list->memory);
 }
 
-/* It is built under the caller's context, so that an error leaves nothing behind. */
+/* The list is built under the caller's context, so that an error leaves nothing behind. */
 static FormatList *
 BuildFormatList(List *definitions, Slice stored)
 {

@@ -84,7 +84,7 @@ ChooseFlags(Reading *reading, const Statement *statement, int flags)
 	return flags;
 }
 
-/* What is no number is left out. */
+/* Values that are no numbers are left out. */
 static Json *
 GatherDetail(Reading *reading, const List *items)
 {

@@ -291,8 +291,11 @@ TakeRuleSetting(Builder *builder)
 		rule->enters = SectionBit(builder, ExpectName(builder), true);
 	else if (Take(builder, "decimals"))
 	{
-		if (!ParseInteger(SliceOf(ExpectName(builder)), &decimals) || decimals > PG_INT8_MAX)
-			Refuse(NULL, "decimals must be a small whole number");
+		const char *written = ExpectName(builder);
+
+		if (!ParseInteger(SliceOf(written), &decimals) || decimals > PG_INT8_MAX)
+			Refuse(NULL, psprintf("decimals must be a whole number up to %d, not \"%s\"",
+								  PG_INT8_MAX, written));
 		rule->decimals = (int) decimals;
 		rule->has_decimals = true;
 	}

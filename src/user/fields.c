@@ -58,7 +58,7 @@ RoleOf(const Builder *builder, const char *name)
 		[FIELD_STATUS] = "status",		 [FIELD_METRIC] = "metric", [FIELD_UNIT] = "unit"};
 	Slice whole = SliceOf(name);
 
-	/* What the definition says comes first: "time" is a likely name for a metric. */
+	/* The definition's declarations come first, since "time" is a likely name for a metric. */
 	if (IsFigure(builder->own, whole))
 		return FIELD_FIGURE;
 	if (builder->own->definition && (*name == '_' || SliceIs(whole, "hosts")))

@@ -132,12 +132,17 @@ BuildFromPatterns(UserFormat *own, HeapTupleHeader row)
 static void
 RefusePatternArguments(HeapTupleHeader row)
 {
-	if (ArrayAttribute(row, "patterns") || ArrayAttribute(row, "context") ||
-		ArrayAttribute(row, "labels") || Attribute(row, "metrics") || Attribute(row, "failure") ||
-		Attribute(row, "signature"))
-		Refuse(
-			"Say these in the definition.",
-			"a format with a definition takes no patterns, metrics, context, labels, failure or signature");
+	const char *given = ArrayAttribute(row, "patterns") ? "patterns" :
+						ArrayAttribute(row, "context")	? "context" :
+						ArrayAttribute(row, "labels")	? "labels" :
+						Attribute(row, "metrics")		? "metrics" :
+						Attribute(row, "failure")		? "failure" :
+						Attribute(row, "signature")		? "signature" :
+														  NULL;
+
+	if (given)
+		Refuse("Say it in the definition.",
+			   psprintf("a format with a definition takes no %s argument", given));
 }
 
 /* The format lives in the current memory context. */

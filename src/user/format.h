@@ -38,7 +38,7 @@ typedef enum FieldRole
 	FIELD_VARIABLE /* for expressions alone */
 } FieldRole;
 
-/* What becomes of a figure that its run has given before, for the same experiment and step. */
+/* How to treat a figure that its run has given before, for the same experiment and step. */
 typedef enum Repeats
 {
 	REPEATS_STAY,
@@ -144,7 +144,7 @@ typedef struct UserFormat
 	List *ignored_keys; /* of OptionalKey */
 	int step_column;
 
-	/* Those that are not in the Format, since they must be tried line by line. */
+	/* The signatures that must be tried line by line, and so are not in the Format. */
 	List *signatures;
 	List *last_resorts; /* signatures too vague to try unless a log shows no other */
 } UserFormat;

@@ -1,6 +1,8 @@
 /* Reads the settings that a user gives for metrics. */
 #include "postgres.h"
 
+#include "utils/jsonb.h"
+
 #include <fnmatch.h>
 
 #include "user/builder.h"
@@ -87,7 +89,13 @@ ReadMetrics(UserFormat *own, Datum jsonb)
 	const Json *metrics = jsonb ? DatumGetJson(jsonb) : NULL;
 
 	if (metrics && metrics->kind != JSON_IS_OBJECT)
-		Refuse(METRICS_HINT, "metrics must be a JSON object");
+	{
+		Slice given = SliceOf(JsonbToCString(NULL, &DatumGetJsonbP(jsonb)->root, 0));
+
+		given = FromServerEncoding(given);
+		Refuse(METRICS_HINT,
+			   psprintf("metrics must be a JSON object, not %.*s", given.len, given.data));
+	}
 	CheckLimit(metrics ? metrics->count : 0, MAX_USER_FIELDS, "metrics");
 	foreach_json(metric, metrics)
 		own->metrics = lappend(own->metrics, NewMetricSettings(metric->key, metric));
@@ -162,7 +170,8 @@ DeclareMetrics(Builder *builder)
 	while (Take(builder, ","))
 		TakeSetting(builder, &shared);
 	if (HasFlags(shared.flags, HIGHER_IS_BETTER | LOWER_IS_BETTER))
-		Refuse(NULL, "a metric cannot be both higher and lower");
+		Refuse(NULL,
+			   psprintf("metric \"%s\" cannot be both higher and lower", (char *) linitial(keys)));
 	own->merges_repeats |= shared.repeats != REPEATS_STAY;
 	own->holds_rows |= own->merges_repeats;
 	foreach(cell, keys)

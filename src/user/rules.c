@@ -42,7 +42,8 @@ CompileWritten(const char *written)
 	return CompileRegex(psprintf(UNICODE_PATTERN "%s", written), CurrentMemoryContext);
 }
 
-/* It is compiled as written first, so that an error gives a position in the user's own text. */
+/* The pattern is compiled as written first, so that an error gives a position in the user's own
+ * text. */
 Regex *
 CheckPattern(const Builder *builder, const char *written)
 {

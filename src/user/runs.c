@@ -42,7 +42,7 @@ BeginRun(const Reading *reading)
 	State *state = reading->state;
 	bool is_document = ReadsDocuments(reading->rule);
 
-	/* What came since the last run ended was the start of this one, which has outlived it. */
+	/* A sign of death since the last run ended belongs to this run, which has outlived it. */
 	if (!state->is_running && state->begun_by == NULL &&
 		parser->ending.rows == parser->ending.rows_at_start &&
 		!(parser->scope & parser->format->busy_scopes))
@@ -171,7 +171,7 @@ MarkRows(Parser *parser, int64 first_line, Status status, bool steps_too)
 	return any;
 }
 
-/* It is about the results on its own line, else the experiment that it names, else the run. */
+/* A verdict marks the results on its line, else the experiment that it names, else the run. */
 void
 ApplyVerdict(Reading *reading, bool is_named)
 {
@@ -189,7 +189,7 @@ ApplyVerdict(Reading *reading, bool is_named)
 		EmitMissingScore(reading);
 }
 
-/* Those of the last line that gave any. */
+/* Marks the results of the last line that gave any. */
 void
 MarkLastResults(Reading *reading, Status status)
 {

@@ -50,7 +50,7 @@ SetVariable(Reading *reading, const Field *field, const Json *value)
 	SetText(reading->parser, field->column, IsTrue(value) ? value->text : NO_SLICE);
 }
 
-/* It stops counting past the limit on a value. */
+/* A tree's size in bytes. Counting stops past the limit on a value. */
 Size
 SizeOfTree(const Json *tree)
 {

@@ -22,7 +22,7 @@ head -n 3 "$FIXTURES/core/aio.txt" >sweeps/b/killed.txt
 output=$(sql "SELECT read_speed FROM aio_best_param('$PWD/sweeps')" 2>&1)
 contains "$output" "1 of 3 benchmarks failed or did not finish, the first in \"$PWD/sweeps/b/killed.txt\"" \
 	"a ranking reports unfinished benchmarks"
-contains "$output" "several sweeps are ranked as one: a, b" "and sweeps that it merges"
+contains "$output" "several sweeps are ranked as one: a, b" "a ranking reports the sweeps that it merges"
 
 mkdir program
 printf '%s\n' '{"core_cnt": 1, "note": "a|b\\c"}' >program/config.json

@@ -32,7 +32,7 @@ reading=$TEST_DIR/reading
 tour public -f test/tour/writing.sql -f test/tour/reading.sql >"$whole"
 tour public -f test/tour/reading.sql >"$reading"
 is "$(grep -a 'ERROR' "$whole")" "" "the tour runs"
-contains "$(cat "$reading")" "|Cirrus-80GB|" "and gives rows"
+contains "$(cat "$reading")" "|Cirrus-80GB|" "the tour gives rows"
 
 for encoding in LATIN1 SQL_ASCII; do
 	in_new_database encoded "$encoding" public >"$TEST_DIR/got"

@@ -40,22 +40,22 @@ is "$(run 4 | sort | xargs)" "rig1|net|2|101 rig2|net|2|201 rig3|net|2|301" "one
 plan=$(example 4 | sed 's/^SELECT/EXPLAIN VERBOSE &/' | psql -XqAt -v ON_ERROR_STOP=1)
 is "$(grep -c 'Async Foreign Scan' <<<"$plan")" 3 "they are scanned at the same time"
 is "$(grep 'Remote SQL.*avg(value).*GROUP BY' <<<"$plan" | grep modified_at | grep -c branch)" 3 \
-	"and each gets the conditions and the aggregates"
+	"each host gets the conditions and the aggregates"
 
 stop_cluster "$SCRATCH/rig3"
 contains "$(run 4 2>&1 || true)" 'could not connect to server "rig3"' "a host that is down is named"
-is "$(sql "SELECT count(*) FROM fleet WHERE host <> 'rig3'")" 24 "and can be left out"
+is "$(sql "SELECT count(*) FROM fleet WHERE host <> 'rig3'")" 24 "a condition leaves out a host that is down"
 
 run 5 -v host=rig1
 run 5 -v host=rig2
 is "$(sql "SELECT count(*) FROM benchlog_measurements")" 24 "the others are loaded"
 is "$(sql "SELECT testbed, branch, points, \"time\" < now() - interval '2 days' FROM benchlog_timeseries
 	WHERE source_file LIKE 'rig2:%/old.log' AND metric = 'seconds'")" "rig2|main|2|t" \
-	"with their labels, steps and times"
+	"imported rows keep their labels, steps and times"
 columns='line, format, run_in_file, benchmark, params, metric, value, unit, better, step, samples, detail, status'
 is "$(sql "SELECT source_file, $columns FROM benchlog_measurements" | sort)" \
 	"$(sql "SELECT host || ':' || source_file, $columns FROM fleet WHERE host <> 'rig3'" | sort)" \
-	"and every column in its place"
+	"imported rows have every column in its place"
 run 5 -v host=rig1
 is "$(sql "SELECT count(*) FROM benchlog_measurements")" 24 "loading again adds nothing"
 

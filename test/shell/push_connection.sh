@@ -13,7 +13,7 @@ export PGHOST=$server PGDATABASE=postgres PGPASSFILE=$PWD/no_passwords
 
 contains "$(run push log.txt)" 'database "postgres" does not have the benchlog extension' \
 	"a missing extension is named"
-contains "$(run push -h "$PWD" log.txt)" $'accepting connections on that socket?\nexit 2' "so is a missing server"
+contains "$(run push -h "$PWD" log.txt)" $'accepting connections on that socket?\nexit 2' "a missing server is named"
 
 sql "CREATE SCHEMA \"Odd @. name\"; CREATE EXTENSION benchlog SCHEMA \"Odd @. name\";
      CREATE ROLE ci LOGIN PASSWORD 'secret'"
@@ -42,7 +42,7 @@ on_terminal() {
 }
 output=$(on_terminal 'benchlog push -U ci log.txt')
 contains "$output" "Password for user ci:" "a terminal is asked for the password"
-contains "$output" "] 0 of 1 files" "and shows progress"
+contains "$output" "] 0 of 1 files" "a terminal shows progress"
 contains "$(on_terminal 'benchlog push -w -U ci log.txt')" "no password supplied" "-w never asks"
 
 sql "UPDATE pg_extension SET extversion = '0.9' WHERE extname = 'benchlog'"
@@ -55,5 +55,5 @@ fresh_log >names/é.txt
 fresh_log >names/é速😀.txt
 contains "$(run push -d latin names)" "2 loaded" "a name that the database's encoding lacks stops nothing"
 is "$(PGDATABASE=latin sql "SELECT string_agg(status, ' ') FROM benchlog_ingest('$PWD/names')")" \
-	"unchanged unchanged" "and is spelled as the server spells it"
+	"unchanged unchanged" "a name that the encoding lacks is spelled as the server spells it"
 done_testing

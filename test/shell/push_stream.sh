@@ -60,7 +60,7 @@ release_lock
 wait
 contains "$(<moving.out)" "5 loaded, 0 replaced, 0 unchanged, 0 skipped, 1 failed" "files may change during a push"
 is "$(sql "SELECT encode(hash, 'hex') FROM benchlog_source WHERE name ~ 'moving' ORDER BY name")" \
-	"$(sha256sum moving/* | cut -d' ' -f1)" "and each is stored as it was when it was read"
+	"$(sha256sum moving/* | cut -d' ' -f1)" "a changing file is stored as it was when it was read"
 
 # A background job starts with SIGINT ignored.
 fresh_log >stopped.txt
@@ -102,5 +102,5 @@ mkdir many
 for i in {10000..20000}; do fresh_log >"many/$i.txt"; done
 contains "$(run push many)" "10001 loaded" "a huge push counts all its batches"
 is "$(sql "SELECT count(DISTINCT loaded_at) FROM benchlog_source WHERE name ~ '/many/'")" 2 \
-	"and commits between them"
+	"a huge push commits between its batches"
 done_testing

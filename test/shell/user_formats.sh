@@ -40,9 +40,9 @@ sql 'CREATE SERVER logs FOREIGN DATA WRAPPER benchlog_fdw' \
 pg_dump | psql -Xq -v ON_ERROR_STOP=1 formats_new >/dev/null
 export PGDATABASE=formats_new
 is "$(sql "$query")" 'süß|5|failed' 'a definition survives a dump'
-is "$(sql 'TABLE mine')" 7 'with a foreign table that uses it'
+is "$(sql 'TABLE mine')" 7 'a foreign table that uses a definition survives a dump'
 sql "SELECT FROM \"odd name\".benchlog_drop_format('mine')"
-is "$(sql 'SELECT count(*) FROM "odd name".benchlog_user_format')" 0 'and can be dropped'
+is "$(sql 'SELECT count(*) FROM "odd name".benchlog_user_format')" 0 'a restored definition can be dropped'
 
 # A format of 1.0 may have the name of a later built-in one. A restore gives it to 1.0's table.
 sql 'DROP EXTENSION benchlog CASCADE' -c "CREATE EXTENSION benchlog VERSION '1.0'" 2>/dev/null

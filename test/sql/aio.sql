@@ -20,7 +20,7 @@ FROM (VALUES
     ('write_block_overlap_t8_p2_d32_bs1M.txt', lines('Configuring 2 process to folder mapping', 'E2E Write Speed = 2 GB/sec'),
      'write|cpu|false|true|8|2|32|1048576', 'a later line shows generation 4'),
     ('aio_perf_sweep/write_block_overlap_t8_p2_d32_bs1M.txt', 'tid 0: Write file /mnt/ds_aio_write_400MB.pt.0',
-     'write|cpu|false|true|2|8|32|1048576', 'or generation 2'),
+     'write|cpu|false|true|2|8|32|1048576', 'a later line shows generation 2'),
     ('read_block_overlap_ftd1_d1_bs1M_p1.txt',
      $$args = Namespace(read=True, io_parallel=None, block_size='1M', queue_depth=32, single_submit=False)$$,
      'read|cpu|false|true|1|1|32|1048576', 'a depth that was not swept'),
@@ -71,7 +71,7 @@ FROM (VALUES
     ('read_A 3, write_A 2, read_C 6', 'cpu|8|1|3|2', 'a read without its write'),
     ('read_A 3, read_C 6', 'cpu|1|1|6|null / cpu|8|1|3|null', 'a sweep of reads alone'),
     ('read_A 3, write_A 2, read_C 2, write_C 3', 'cpu|8|1|3|2 / cpu|1|1|2|3', 'a tie goes to the faster read'),
-    ('read_A 3, write_A 2, read_C 3, write_C 2', 'cpu|1|1|3|2 / cpu|8|1|3|2', 'then to fewer threads'),
+    ('read_A 3, write_A 2, read_C 3, write_C 2', 'cpu|1|1|3|2 / cpu|8|1|3|2', 'a tie in both speeds goes to fewer threads'),
     ('read_A 3, write_A 2, read_notes 9', 'cpu|8|1|3|2', 'a stray file'),
     ('read_A 3, write_A 2, read_block_overlap_ftd1_d32_bs1024K_p8 1, write_block_overlap_ftd1_d32_bs1024K_p8 1',
      'cpu|8|1|3|2', 'of repeats, the fastest counts'),
@@ -87,14 +87,14 @@ SELECT is(shown('SELECT speed FROM read_aio($1)', write_file(:'dir' || '/read_bl
 
 SELECT write_file(:'dir' || '/aio_perf_sweep/write_block_overlap_t8_p2_d32_bs1M.txt', 'E2E Write Speed = 2 GB/sec') AS unclear \gset
 SELECT is(shown('SELECT * FROM aio_ranking($1)', :'unclear'), '', 'threads that may be processes are not ranked');
-SELECT is(shown($$SELECT params->>'parallelism' FROM benchlog_read($1)$$, :'unclear'), 't8_p2', 'but stay a series of their own');
+SELECT is(shown($$SELECT params->>'parallelism' FROM benchlog_read($1)$$, :'unclear'), 't8_p2', 'threads that may be processes stay a series of their own');
 
 SELECT is(shown($$SELECT params -> 'engine', params -> 'slow_bounce_buffer' FROM benchlog_parse($1)$$,
                 lines(format('args = Namespace(queue_depth=8, single_submit=False, %s)', arguments), 'E2E Read Speed = 1.0 GB/sec')),
           expected, name)
 FROM (VALUES
     ($$engine='aio_handle', slow_bounce_buffer=False$$, 'null|null', 'the default engine is no parameter'),
-    ('handle=True', 'null|null', 'nor is it in versions that name no engine'),
+    ('handle=True', 'null|null', 'a version that names no engine has no engine parameter'),
     ('handle=False', 'aio_basic|null', 'their other engine has its later name'),
     ($$engine='torch_io', slow_bounce_buffer=True$$, 'torch_io|true', 'other engines and options tell experiments apart')
 ) AS t (arguments, expected, name);

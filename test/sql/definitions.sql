@@ -81,7 +81,7 @@ SELECT throws_like($$SELECT read_with(lines('line x', '  _a = (_a or ''a'') || (
 SELECT throws_like($$SELECT read_with(lines('line set (?<_key>\w+)', '  params zip(list(_key), list(1))', 'line took (?<value>\d+)'),
                                       string_agg(E'set key' || n, E'\n') || E'\ntook 1\n', 'params')
                      FROM generate_series(1, 2000) AS n$$,
-                   '%settings pass the limit of 1000', 'and so are settings that never end');
+                   '%settings pass the limit of 1000', 'settings that never end are refused');
 SELECT throws_ok($$SELECT read_with(lines('json', '  each a', '    _x = zip(list(''k''), list(_x or 1))', '  params _x', '  value = 1'),
                                     '{"a": [' || repeat('1,', 200000) || '1]}', 'params')$$,
                  '54001', NULL, 'a value that a loop nests too deeply is refused');
@@ -90,8 +90,8 @@ SELECT throws_like($$SELECT benchlog_define_format('t', '{(?<value>a)}', definit
 
 -- A user's format of a built-in one's name
 SELECT FROM benchlog_define_format('gpu_perf', definition => 'line our own rate (?<value>\d+)');
-SELECT is(tap.shown($$SELECT is_built_in FROM benchlog_formats WHERE format = $1$$, 'gpu_perf'), 'false', 'it is listed in its place');
-SELECT is(tap.shown('SELECT format, value FROM benchlog_parse($1)', lines('our own rate 7')), 'gpu_perf|7', 'it is detected');
+SELECT is(tap.shown($$SELECT is_built_in FROM benchlog_formats WHERE format = $1$$, 'gpu_perf'), 'false', 'a user''s format is listed in place of the built-in one of its name');
+SELECT is(tap.shown('SELECT format, value FROM benchlog_parse($1)', lines('our own rate 7')), 'gpu_perf|7', 'a user''s format with a built-in one''s name is detected');
 SELECT pg_read_file(:'fixtures' || '/core/' || min(file)) AS log FROM pg_ls_dir(:'fixtures' || '/core') AS file WHERE file ^@ 'gpu_perf' \gset
 SELECT is(benchlog_detect(:'log'::text), NULL, 'the built-in one is not detected');
 SELECT ok(count(*) > 0, 'the tool''s own function still reads its logs') FROM parse_gpu_perf(:'log');

@@ -13,7 +13,7 @@ SELECT is((SELECT count(*) FROM picky), 100::bigint, 'another tool''s log is no 
 SELECT FROM write_file(:'mixed' || '/notes.txt', lines('Iteration 3, 12'));
 SELECT throws_like('SELECT * FROM picky', '%notes.txt": 1 result line is cut off%', 'strict makes errors');
 ALTER FOREIGN TABLE picky OPTIONS (DROP strict);
-SELECT is((SELECT count(*) FROM picky), 100::bigint, 'which are warnings without it');
+SELECT is((SELECT count(*) FROM picky), 100::bigint, 'without strict, problems are warnings');
 
 -- Importing
 CREATE SCHEMA "Odd one";
@@ -27,18 +27,18 @@ PREPARE all_but_aio AS SELECT 'A; ' || name
 SELECT bag_eq('TABLE imported', 'all_but_aio', 'a table for each format, and two more');
 SELECT is_empty(format('TABLE "Odd one".%I', relname), relname || ' passes over other files in silence')
 FROM imported WHERE substr(relname, 4) NOT IN ('gpu_perf', 'maxtext_training', 'files', 'measurements');
-SELECT is((SELECT loss FROM "Odd one"."A; maxtext_training"), 4::float8, 'and each finds its own');
+SELECT is((SELECT loss FROM "Odd one"."A; maxtext_training"), 4::float8, 'each imported table finds its own format''s logs');
 SELECT results_eq($$SELECT format, measurements, problems FROM "Odd one"."A; files" WHERE format IS DISTINCT FROM 'maxtext_training'$$,
     $$VALUES ('gpu_perf', 200::bigint, NULL), (NULL, 0, '{its format is not recognised}'::text[])$$,
     'the table of files has formats and problems');
 SELECT results_eq('SELECT format FROM "Odd one"."A; files"',
-    $$VALUES ('gpu_perf'), (NULL), ('maxtext_training')$$, 'and formats alone');
+    $$VALUES ('gpu_perf'), (NULL), ('maxtext_training')$$, 'the table of files gives formats without problems');
 
 DROP FOREIGN TABLE "Odd one"."A; pimsim";
 :import OPTIONS (path :'mixed', prefix 'A; ', strict 'true');
 SELECT bag_eq('TABLE imported', 'all_but_aio', 'repeating an import adds what is missing');
 SELECT throws_ok(:'import' || format($$ OPTIONS (path %L, prefix 'A; ')$$, :'gpu'), '42P07', NULL,
-    'but does not pass off the tables of another path');
+    'an import refuses tables that exist for another path');
 
 \set quoted :dir '/it''s a \\ path'
 SELECT FROM write_file(:'quoted' || '/a.log', gpu_log(1));
@@ -83,7 +83,7 @@ ALTER FOREIGN TABLE one OPTIONS (SET path :'glob');
 SELECT is_empty('TABLE one', 'a glob may match nothing');
 \set glob :dir/nowhere/*.log
 ALTER FOREIGN TABLE one OPTIONS (SET path :'glob');
-SELECT throws_ok('TABLE one', '58P01', NULL, 'but its folder must exist');
+SELECT throws_ok('TABLE one', '58P01', NULL, 'a glob''s folder must exist');
 SELECT lives_ok('EXPLAIN TABLE one', 'though not for EXPLAIN');
 
 -- Files that appear, grow and vanish during a scan
@@ -97,7 +97,7 @@ SELECT results_eq('FETCH ALL FROM reading', $$SELECT 'c' FROM generate_series(1,
     'a scan reads what is left of the files that it listed');
 COMMIT;
 SELECT bag_eq('SELECT gpu_id, count(*) FROM live GROUP BY 1', $$VALUES ('a', 100), ('c', 200), ('d', 100)$$,
-    'and the next lists them again');
+    'the next query lists the files again');
 
 -- Privileges
 BEGIN;
@@ -130,9 +130,9 @@ SELECT is((SELECT count(*) FROM guarded WHERE only_big(gpu_id)), 510::bigint,
 SELECT throws_ok(command, '42501', NULL, description) FROM (VALUES
     ('SELECT count(*) FROM measurements', 'a table needs SELECT'),
     (format('CREATE FOREIGN TABLE mine () SERVER logs OPTIONS (path %L)', :'mixed'), 'a path needs the role'),
-    (format('ALTER FOREIGN TABLE live OPTIONS (SET path %L)', :'mixed'), 'even for the owner'),
+    (format('ALTER FOREIGN TABLE live OPTIONS (SET path %L)', :'mixed'), 'the owner too needs the role to change a path'),
     (format('IMPORT FOREIGN SCHEMA benchlog FROM SERVER logs INTO public OPTIONS (path %L)', :'dir' || '/none'),
-     'and in an import')
+     'an import needs the role')
 ) AS cases (command, description);
 RESET ROLE;
 DROP OWNED BY regress_reader;

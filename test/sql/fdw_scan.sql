@@ -58,10 +58,10 @@ SET plan_cache_mode = force_generic_plan;
 PREPARE of_gpu AS SELECT count(*) FROM gpu_perf WHERE gpu_id = $1;
 PREPARE of_label AS SELECT count(*) FROM measurements WHERE labels->>$1 = $2;
 SELECT results_eq($$EXECUTE of_gpu('big')$$, 'VALUES (1500::bigint)', 'a prepared statement');
-SELECT results_eq($$EXECUTE of_gpu('old')$$, 'VALUES (300::bigint)', 'with another parameter');
-SELECT is(plan_figure($$EXECUTE of_gpu('old')$$, 'Files Read'), 1.0, 'which skips files');
+SELECT results_eq($$EXECUTE of_gpu('old')$$, 'VALUES (300::bigint)', 'a prepared statement follows a new parameter');
+SELECT is(plan_figure($$EXECUTE of_gpu('old')$$, 'Files Read'), 1.0, 'a prepared statement skips files');
 SELECT results_eq($$EXECUTE of_label('testbed', 'old')$$, 'VALUES (600::bigint)', 'a key as a parameter');
-SELECT is(plan_figure($$EXECUTE of_label('rack', 'a')$$, 'Files Read'), 2.0, 'which skips files too');
+SELECT is(plan_figure($$EXECUTE of_label('rack', 'a')$$, 'Files Read'), 2.0, 'a label''s key as a parameter skips files');
 SELECT is(plan_figure('SELECT * FROM gpu_perf LIMIT 1', 'Files Read'), 1.0, 'LIMIT stops the scan');
 
 -- Rescans, alone and in parallel
@@ -109,7 +109,7 @@ INSERT INTO parent VALUES (7, 'stored');
 SELECT bag_eq('SELECT gpu_id, count(p) FROM parent p GROUP BY 1',
     $$VALUES ('old', 300), ('big', 1500), ('stored', 1)$$, 'a partition with its own order of columns');
 SELECT is(plan_figure($$SELECT * FROM parent WHERE gpu_id = 'old'$$, 'Files Skipped'), 1.0, 'skips files');
-SELECT lives_ok('ANALYZE parent', 'and is analysed with its parent');
+SELECT lives_ok('ANALYZE parent', 'a partition is analysed with its parent');
 
 -- Estimates
 SELECT ok(plan_figure('SELECT * FROM gpu_perf', 'Plan Rows') BETWEEN 1200 AND 4800, 'a guess from sizes');
@@ -117,7 +117,7 @@ SET default_statistics_target = 2;
 ANALYZE gpu_perf;
 SELECT is(plan_figure('SELECT * FROM gpu_perf', 'Plan Rows'), 2400.0, 'ANALYZE counts the rows');
 SELECT ok(plan_figure($$SELECT * FROM gpu_perf WHERE gpu_id = 'big'$$, 'Plan Rows') BETWEEN 1200 AND 1800,
-    'and samples them evenly');
+    'ANALYZE samples the rows evenly');
 SELECT count(write_file(:'gpu' || '/large' || i || '.log', gpu_log(1000))) FROM generate_series(1, 3) i;
 SELECT ok(plan_figure('SELECT line FROM gpu_perf', 'Plan Rows') BETWEEN 270000 AND 330000,
     'the estimate grows with the logs');

@@ -65,9 +65,9 @@ SELECT is(statuses(format('{"fio version": "3", "jobs": [{"jobname": "a", "eta":
               "read": {"io_bytes": 4096, "io_kbytes": 4, "bw": 4, "iops": 1, "runtime": 1000}}]}', eta, options)),
           ARRAY[expected], what)
 FROM (VALUES (40, '', 'incomplete', 'a report that expects more time is interim'),
-             (2147483647, '"time_based": "", "runtime": "1m", "size": "4k"', 'incomplete', 'so is one with time left'),
+             (2147483647, '"time_based": "", "runtime": "1m", "size": "4k"', 'incomplete', 'a report with time left is interim'),
              (2147483647, '"runtime": "1m", "size": "4k"', 'ok', 'a short job that moved its size is over'),
-             (2147483647, '"size": "1g", "number_ios": "1"', 'ok', 'so is one with a limit of another kind')
+             (2147483647, '"size": "1g", "number_ios": "1"', 'ok', 'a job that has met a limit of another kind is over')
 ) AS t (eta, options, expected, what);
 
 SELECT is(shown($$SELECT params, context -> 'hosts' FROM benchlog_parse($1) WHERE scored$$,

@@ -51,7 +51,7 @@ FROM (VALUES
     (lines($$Namespace(model='m')$$, :iteration, '>>> B', :iteration),
      '1|m|0|10 / 2|null|0|10', 'a title clears the arguments'),
     (lines($$Namespace(model='m')$$, :iteration, $$Namespace(model='n$$, :iteration),
-     '1|m|0|10 / 2|null|0|10', 'so does a broken Namespace line'),
+     '1|m|0|10 / 2|null|0|10', 'a broken Namespace line clears the arguments'),
     (lines($$Namespace(model='m', train=False)$$, :iteration, $$Namespace(port=80)$$, $$Namespace(model='llm')$$,
            'Iteration 1, 20.00 images/s in 0.500s.', 'Iteration 2, 30.00 images/s in 0.333s.'),
      '1|m|0|10 / 1|m|1|20 / 1|m|2|30', 'other programs'' Namespace lines between iterations change nothing'),

@@ -32,4 +32,4 @@ RETURN ARRAY(SELECT benchmark FROM benchlog_parse(
 SELECT is(named('wc /tmp/tmp.Xk3q9Z/in_5500.txt', '/tmp/go-b7Q2xk/app -n 12345', 'ls /srv/a8Kq2Lp'),
           '{"wc /tmp/*/in_5500.txt","/tmp/*/app -n 12345","ls /srv/a8Kq2Lp"}', 'a temporary name is no part of a benchmark''s');
 SELECT is(named('/tmp/0a1b2c3/app', '/tmp/4d5e6f7/app'), '{/tmp/0a1b2c3/app,/tmp/4d5e6f7/app}',
-          'unless it is all that tells two commands apart');
+          'a temporary name stays if it alone tells two commands apart');

@@ -97,7 +97,7 @@ SET ROLE regress_input_user;
 SELECT throws_ok(query, '42501', NULL, name)
 FROM (VALUES ($$SELECT * FROM read_aio('x')$$, 'a path needs pg_read_server_files'),
              (:'query', 'a grant on the function is not enough'),
-             ($$SELECT read_gpu_perf('x')$$, 'nor in the select list'),
+             ($$SELECT read_gpu_perf('x')$$, 'a call in the select list needs the role too'),
              ($$SELECT raptor_latency_artifact('x')$$, 'nor for a program''s folder')) AS t (query, name);
 SELECT lives_ok($$SELECT * FROM parse_aio('x')$$, 'anyone may parse text');
 RESET ROLE;

@@ -34,7 +34,7 @@ RETURN format(E'{"build_commit": "0a1b2c3", "model_type": "tiny", "n_gen": 8, "a
 SELECT is(params - 'test', expected::jsonb, what)
 FROM (VALUES
     ('"n_gpu_layers": 99, "flash_attn": false, "use_mmap": true', '{}', 'the defaults of old builds are absent'),
-    ('"n_gpu_layers": -1, "flash_attn": -1, "load_mode": "auto", "devices": "auto"', '{}', 'so are those of new builds'),
+    ('"n_gpu_layers": -1, "flash_attn": -1, "load_mode": "auto", "devices": "auto"', '{}', 'the defaults of new builds are absent'),
     ('"flash_attn": 0, "devices": "none", "split_mode": "none"', '{"fa": 0, "dev": "none", "sm": "none"}',
      'off and none count where the default is something else')
 ) AS t (members, expected, what), benchlog_parse(test(members));

@@ -112,7 +112,7 @@ FROM unnest(ARRAY['%s: ', '[1,%s]<stdout>:', '[pod/job-%s/main] ']) AS prefix,
 SELECT is(shown($$SELECT rank FROM parse_maxtext($1) WHERE section = 'autoregressive'$$, interleaved(:'log', '%s: ')),
           '0 / 1', 'each row has its rank');
 SELECT is(shown('SELECT maxtext_metrics($1)', interleaved(:'log', '%s: ')), shown('SELECT maxtext_metrics($1)', :'log'),
-          'and the ranks give one document');
+          'interleaved ranks give one document');
 SELECT is(shown('SELECT run_in_file, model FROM parse_maxtext($1) ORDER BY line',
                 lines('0: Config param model_name: a', '1: AR throughput: 1.000 tokens/second',
                       '0: Config param model_name: b', '0: AR throughput: 2.000 tokens/second')),

@@ -26,7 +26,7 @@ SELECT is(shown($$SELECT run_in_file || ':' || step || coalesce('@' || rank, '')
 FROM (VALUES
     ('0;1;0;1', '1:0 / 1:1 / 2:0 / 2:1', 'steps that start again'),
     ('5;6;9;7', '1:5 / 1:6 / 1:9 / 1:7', 'a job that restores a checkpoint is one run'),
-    ('5;6;9;Killed;5', '1:5 / 1:6 / 1:9 / 1:5', 'so is one that dies and restores the checkpoint that it began from'),
+    ('5;6;9;Killed;5', '1:5 / 1:6 / 1:9 / 1:5', 'a job that dies and restores its first checkpoint is one run'),
     ('0;1;2;Killed;0', '1:0 / 1:1 / 1:2 / 2:0', 'a job that dies and starts from nothing is another run'),
     ('0;0;1;2;1;2', '1:0 / 1:0 / 1:1 / 1:2 / 1:1 / 1:2', 'hosts with no prefix'),
     ('0: 0;0: 1;0: 2;1: 0;1: 1;1: 2', '1:0@0 / 1:1@0 / 1:2@0 / 1:0@1 / 1:1@1 / 1:2@1', 'a rank that lags'),
@@ -54,8 +54,8 @@ SELECT is(shown($$SELECT run_in_file || ':' || coalesce(step::text, status) || c
 FROM (VALUES
     ('steps=3;0;1', '1:0 / 1:1 / 1:incomplete', 'a job that stops short of its steps is incomplete'),
     ('steps=2;0;1;Killed', '1:0 / 1:1', 'a sign after the last step means nothing'),
-    ('steps=9;0;Training stopped: Target loss is achieved.', '1:0', 'nor is an early stop a failure'),
-    ('steps=9;0;Training stopped: Job is preempted.', '1:0 / 1:failed', 'but a preemption is'),
+    ('steps=9;0;Training stopped: Target loss is achieved.', '1:0', 'an early stop is no failure'),
+    ('steps=9;0;Training stopped: Job is preempted.', '1:0 / 1:failed', 'a preemption is a failure'),
     ('steps=9;Per train step:;Killed', '1:failed', 'a job dies before its first step'),
     ('steps=4;0;1;2;Killed;steps=4;2;3', '1:0 / 1:1 / 1:2 / 1:2r1 / 1:3r1', 'a job that resumes counts its restarts'),
     ('steps=2;0;Killed;steps=2;0;1', '1:0 / 1:failed / 2:0 / 2:1', 'a job that starts afresh leaves a failed run'),

@@ -73,8 +73,8 @@ FROM (VALUES
     ('1/3;2/3;Killed;2/3;3/3', '1:1 / 1:2 / 1:2r1 / 1:3r1', 'a job that resumes is one run, and counts its restarts'),
     ('{num_layers=2};1/2;Killed;{num_layers=2};2/2', '1:1 / 1:2r1', 'its arguments may be listed again'),
     ('{num_layers=2};1/2;Killed;{num_layers=4};2/2', '1:1 / 1:failed / 2:2', 'other arguments make another run'),
-    ('1/3;2/3;Killed;1/3;2/3;3/3', '1:1 / 1:2 / 1:failed / 2:1 / 2:2 / 2:3', 'so does a start from nothing'),
-    ('2/3;3/3;2/3;3/3', '1:2 / 1:3 / 2:2 / 2:3', 'and any start after the job has finished')
+    ('1/3;2/3;Killed;1/3;2/3;3/3', '1:1 / 1:2 / 1:failed / 2:1 / 2:2 / 2:3', 'a start from the first iteration makes another run'),
+    ('2/3;3/3;2/3;3/3', '1:2 / 1:3 / 2:2 / 2:3', 'any start after the job has finished makes another run')
 ) AS t (script, expected, name);
 
 SELECT is(tap.shown('SELECT DISTINCT params FROM benchlog_parse($1)', training(dump || ';1/1')), expected, name)

@@ -103,7 +103,7 @@ SELECT is(tap.shown(
     expected, name)
 FROM (VALUES
     ('', 60310, 0, 0.1, '1000', 'the rate of -R, from a count a little high'),
-    ('', 59420, 0, 0.1, '1000', 'or a little low'),
+    ('', 59420, 0, 0.1, '1000', 'the rate of -R, from a count a little low'),
     ('', 65900, 0, 0.1, '1100', 'a rate close by'),
     ('', 8910, 0, 0.1, '150', 'a rate of two digits'),
     ('', 40000, 20100, 0.1, '1000', 'skipped transactions were scheduled'),

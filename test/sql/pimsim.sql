@@ -23,11 +23,11 @@ FROM (VALUES
     ('output count: 6.67e+03 samples', 'ok|{"mode": 0, "output_count": 6670}', 'a count with an exponent'),
     (lines('average latency: inf ms', 'average energy: inf pJ/it'),
      'incomplete|{"mode": 0, "energy_unit": "pJ/it"}', 'no round finished, in the original'),
-    (lines('output count: 0 samples', 'average latency: 0 ms'), 'incomplete|{"mode": 0}', 'and in the fork'),
+    (lines('output count: 0 samples', 'average latency: 0 ms'), 'incomplete|{"mode": 0}', 'no round finished, in the fork'),
     (lines('average power: inf mW', 'Core 0 Information', '  - average power: 1 mW'),
      'incomplete|{"cores": [{"core": 0, "average_power_mw": 1}]}', 'a core''s power is not the chip''s'),
     (lines('average power: inf mW', 'Core 0 Information', 'average power: 1 mW'),
-     'incomplete|{"cores": [{"core": 0, "average_power_mw": 1}]}', 'nor is it without its dash'),
+     'incomplete|{"cores": [{"core": 0, "average_power_mw": 1}]}', 'a core''s power without its dash is not the chip''s'),
     (lines('latency: 1 ms', 'latency: 2 ms'),
      'ok|{"mode": 1, "latency_ms": 1} / ok|{"mode": 1, "latency_ms": 2}', 'two reports'),
     ('average energy: 5 pJ', 'ok|{"mode": 1, "energy_unit": "pJ", "average_energy_pj": 5}', 'energy of a run'),
@@ -49,5 +49,5 @@ FROM (VALUES
     (lines('Chip Simulation Result:', '  - throughput: 4 samples/s', 'Chip Simulation Result:', '  - latency: 2 ms'),
      'ok|{"mode": 0, "throughput": 4} / ok|{"mode": 1, "latency_ms": 2}', 'excerpts of both modes'),
     (repeat(E'request served\nlatency: 12 ms\n', 500), '', 'another program''s log'),
-    (E'latency: 12 ms\n' || repeat('x', 100000), '', 'even if its first block is short')
+    (E'latency: 12 ms\n' || repeat('x', 100000), '', 'another program''s log gives nothing, even if its first block is short')
 ) AS t (log, expected, name);

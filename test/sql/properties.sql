@@ -34,11 +34,11 @@ FROM trials WHERE figures(changed) <> figures(convert_to(log, 'UTF8'));
 SELECT is(array_agg(name || ' by ' || piece_size), NULL, 'where buffers split changes no row')
 FROM trials WHERE rows_of(in_pieces(changed, piece_size), format) IS DISTINCT FROM rows_of(changed, format);
 
-SELECT is(array_agg(name), NULL, 'nor does a split at every byte, with any kind of line end')
+SELECT is(array_agg(name), NULL, 'a split at every byte changes no row, with any kind of line end')
 FROM logs, unnest(ARRAY[E'\n', E'\r\n', E'\r']) AS line_end, convert_to(replace(log, E'\n', line_end), 'UTF8') AS bytes
 WHERE rows_of(in_pieces(bytes, 1), format) IS DISTINCT FROM rows_of(bytes, format);
 
-SELECT is(array_agg(DISTINCT name), NULL, 'nor the format that is detected')
+SELECT is(array_agg(DISTINCT name), NULL, 'where buffers split does not change the format that is detected')
 FROM trials, benchlog_detect(in_pieces(changed, piece_size)) AS detected WHERE detected IS DISTINCT FROM format;
 
 SELECT is(array_agg(name), NULL, 'carriage returns alone end lines too')

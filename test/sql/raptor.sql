@@ -34,7 +34,7 @@ FROM (VALUES
     ('PIMB', 'core_0.pim', '%core_0.pim%must be named%', 'a binary program'),
     ('[]', 'core_bad.json', '%core_bad.json%must be named%', 'a stray name'),
     ('[]', 'notes.txt', '%is not a program''s folder', 'no cores'),
-    ('[{"op":"setbw","ibiw":8,"obiw":8},{"op":"ld","size":128}]', 'core_0.json', '%not 32 bits wide', 'already 8-bit'),
+    ('[{"op":"setbw","ibiw":8,"obiw":8},{"op":"ld","size":128}]', 'core_0.json', '%are 8 and not 32 bits wide', 'already 8-bit'),
     ('[{"op":"ld","size":6}]', 'core_0.json', '%"size" is not a multiple of 4 bytes', 'half an element'),
     ('[{"op":"sldi","rd":1,"imm":1},{"op":"ld","rs1":1}]', 'core_0.json', '%address in "rs1"%', 'an odd address'),
     ('[{"op":"sldi","rd":1,"imm":1},{"op":"sld","rs1":1}]', 'core_0.json', '%address in "rs1"%', 'the same for sld'),

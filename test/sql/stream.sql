@@ -63,7 +63,7 @@ FROM (VALUES
                ' Array size (double precision) = 64.5 MB', ' using 192 threads per block, 9 blocks',
                'Function  Rate (GiB/s)  Avg time(s)  Min time(s)  Max time(s)', 'Copy:  1.0  0.2  0.1  0.3'),
      '1.0737418e+09|{"array_mb": 64.5, "bytes_per_element": 8, "threads_per_block": 192}|{"testbed": "Acme X2"}|["box"]|incomplete',
-     'but not before its last kernel'),
+     'a run that stops before its last kernel is incomplete'),
     (tap.lines('STREAM version $Revision: 5.10 $', 'This system uses 8 bytes per array element.'),
      'null|{"bytes_per_element": 8}|{}|null|incomplete', 'a run that gives no table is incomplete')
 ) AS t (log, expected, name);

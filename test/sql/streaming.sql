@@ -101,9 +101,9 @@ COMMIT;
 SET work_mem = '64kB';
 SET temp_file_limit = 0;
 SELECT is(shown('SELECT count(params) FROM read_gpu_perf($1)', :'long'), '300000', 'no temporary files');
-SELECT is(shown('SELECT count(*) FROM read_gpu_perf($1) JOIN logs ON id = iteration', :'long'), '5', 'nor in a join');
+SELECT is(shown('SELECT count(*) FROM read_gpu_perf($1) JOIN logs ON id = iteration', :'long'), '5', 'a join needs no temporary files');
 SELECT throws_ok(format('SELECT count(*) FROM read_gpu_perf(%L) WITH ORDINALITY', :'long'), '53400', NULL,
-                 'which Function Scan would need');
+                 'Function Scan needs temporary files for the same log');
 RESET temp_file_limit;
 
 SET parallel_setup_cost = 0;
@@ -112,7 +112,7 @@ ALTER TABLE logs SET (parallel_workers = 2);
 SET parallel_leader_participation = off;
 \set parallel 'SELECT sum(iteration) FROM logs, parse_gpu_perf(log)'
 SELECT matches(plan_of(:'parallel'), 'Gather.*Custom Scan', 'workers can stream');
-SELECT is(shown(:'parallel'), '35', 'and agree');
+SELECT is(shown(:'parallel'), '35', 'streaming workers give the right sum');
 
 SET benchlog.enable_streaming_scan = off;
 SELECT alike(plan_of('SELECT * FROM parse_gpu_perf(' || quote_literal(iterations(4)) || ')'), '%Node Type: "Function Scan"%',

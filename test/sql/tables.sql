@@ -15,7 +15,7 @@ BEGIN
 END $$;
 
 SELECT is(array_agg(name) FILTER (WHERE warnings(log) <> ''), NULL, 'no fixture gives a warning') FROM fixtures;
-SELECT is(array_agg(name) FILTER (WHERE benchlog_detect(log) IS NOT NULL), NULL, 'or is detected') FROM fixtures;
+SELECT is(array_agg(name) FILTER (WHERE benchlog_detect(log) IS NOT NULL), NULL, 'no table is detected as a format') FROM fixtures;
 
 -- Layouts
 SELECT is(read(fixture(name), columns), expected, description)
@@ -43,7 +43,7 @@ FROM (VALUES
      'JSON has rows in an array, units on a parent key, and samples'),
     ('nested.json', 'DISTINCT params, context, labels, observed_at = ''2026-03-14 02:00Z''',
      '{"shape": [3, 224], "timeout_s": 30, "batch_size": 8}|{"hosts": ["node7"], "commit": "89abcde", "python": "3.12.1"}|'
-     '{"commit": "89abcde"}|true', 'and each inherits the settings and context'),
+     '{"commit": "89abcde"}|true', 'each nested record inherits the settings and context'),
     ('keyed.json', 'benchmark, params, value', 'small|{"workers": 2}|910.5 / large|{"workers": 16}|4410.25',
      'the keys of an object of objects name benchmarks'),
     ('columns.json', 'params, value', '{"threads": 1}|9500000000 / {"threads": 2}|17250000000', 'arrays of one length are columns'),
@@ -190,7 +190,7 @@ CREATE FUNCTION suggestion_holds(log text, name text) RETURNS SETOF text LANGUAG
 BEGIN
     EXECUTE benchlog_suggest_format(log, 'mine');
     RETURN NEXT is(rows_as(log, 'mine'), rows_as(log, 'table'), 'the definition suggested for ' || name || ' gives the same rows');
-    RETURN NEXT is(benchlog_detect(log), 'mine', 'and detects it');
+    RETURN NEXT is(benchlog_detect(log), 'mine', 'a suggested definition detects its log');
     PERFORM benchlog_drop_format('mine');
 END $$;
 SELECT suggestion_holds(log, name) FROM fixtures;
@@ -213,7 +213,7 @@ CREATE FOREIGN TABLE sweep (benchmark text, params jsonb, metric text, value flo
 PREPARE parsed AS SELECT benchmark, params, metric, value FROM benchlog_parse(fixture('sweep.csv'), 'table');
 SELECT bag_eq('TABLE sweep', 'parsed', 'a foreign table has the same rows');
 SELECT is(status, 'loaded', 'a table is loaded') FROM benchlog_ingest(:'sweep', format => 'table');
-SELECT bag_eq('SELECT benchmark, params, metric, value FROM benchlog_measurements', 'parsed', 'with the same rows');
+SELECT bag_eq('SELECT benchmark, params, metric, value FROM benchlog_measurements', 'parsed', 'a loaded table has the rows that parsing gives');
 INSERT INTO benchlog_inbox (source_file, labels, log)
 VALUES ('nightly.csv', '{"benchlog.format": "table"}', fixture('nightly.csv')),
        ('ci.log', '{"benchlog.format": "table"}', lines('2026-01-02T03:04:05Z name,time_s', '2026-01-02T03:04:06Z link,2.5', 'done'));

@@ -39,7 +39,7 @@ FROM (VALUES
      '2000.0|2000.0|8|0', 'extra tests are ignored'),
     ('total', result(tests('cuda'), 0.5), :'reference', '|2000.0|4|4', 'missing tests leave only the normalized score'),
     ('total', result(tests('eager'), 1), NULL, '1000.0|1000.0|4|0', 'no jit tests'),
-    ('jit-speedup', result(tests('eager'), 1), NULL, '||0|0', 'and so no jit speedup'),
+    ('jit-speedup', result(tests('eager'), 1), NULL, '||0|0', 'no jit tests give no jit speedup'),
     ('jit-speedup', result(tests('jit'), 0.5) || result(tests('eager'), 1), :'reference', '2.0|2.0|4|0', 'the jit speedup'),
     ('total', result(tests('jit|cuda'), 1), NULL, '1000.0|1000.0|6|0', 'a jit test without its twin'),
     ('jit-speedup', result(tests('jit|cuda'), 1), NULL, '1.0|1.0|2|0', 'is left out of the speedup'),

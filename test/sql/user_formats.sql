@@ -131,7 +131,7 @@ RETURN try(ARRAY['^run (?<benchmark>\w+)', '^took (?<value>\d+)', '^step (?<step
 SELECT is(fail(log), expected, name)
 FROM (VALUES
     ('{run a,took 1,FATAL,run b,took 2}'::text[], 'a 1 failed; b 2 ok', 'a failure marks the result above it'),
-    ('{run a,FATAL,FATAL,took 1}', 'a failed; a 1 failed', 'and those below'),
+    ('{run a,FATAL,FATAL,took 1}', 'a failed; a 1 failed', 'a failure marks the results below it'),
     ('{run a,took 1,run b,FATAL}', 'a 1 ok; b failed', 'a run with no result still shows'),
     ('{run a,step 1 5,FATAL}', 'a 5 ok; a failed', 'a finished step stays ok'),
     ('{run a,step 2 5,FATAL,step 1 6}', 'a 5 ok; a failed; a 6 ok', 'a restart is a new run'),
@@ -155,24 +155,24 @@ SELECT FROM benchlog_define_format('t', ARRAY['x (?<value>\S+)']);
 SELECT is(rows_of(log, 't', 'value'), expected, name)
 FROM (VALUES
     ('x 12', '12', 'one line of text gives its row'),
-    (E'x 1.5\nx 2', '1.5; 2', 'and so do two'),
+    (E'x 1.5\nx 2', '1.5; 2', 'two lines of text give their rows'),
     (E'x 1.25\nx 2.25\nx 3.25\nx 4.25', '1.25; 2.25; 3.25; 4.25', 'a number like the others'),
     (E'x 1.25\nx 2.25\nx 3.25\nx 4.2', '1.25; 2.25; 3.25', 'one with fewer decimals was cut off'),
-    (E'x 1.25\nx 2.5\nx 3.25\nx 4', '1.25; 2.5; 3.25; 4', 'unless the decimals vary anyway')
+    (E'x 1.25\nx 2.5\nx 3.25\nx 4', '1.25; 2.5; 3.25; 4', 'fewer decimals are believed where the decimals vary')
 ) AS t(log, expected, name);
 
 -- Detection
 \set gpu 'Iteration 1, 100.50 images/s in 0.5s.\n'
 SELECT is(benchlog_detect('x 1'), 't', 'a vague format is detected as a last resort');
-SELECT is(rows_of(repeat(E'noise\n', 50000) || 'x 1', NULL, 'line'), '50001', 'even far into a log');
+SELECT is(rows_of(repeat(E'noise\n', 50000) || 'x 1', NULL, 'line'), '50001', 'a vague format is detected far into a log');
 SELECT is(rows_of(E'x 1\n' || repeat(E'noise\n', 50000) || :'gpu', NULL, 'format'), 'gpu_perf; gpu_perf',
-          'it claims nothing in another tool''s log');
+          'a vague format claims nothing in another tool''s log');
 SELECT is(rows_of(:'gpu' || repeat(E'noise\n', 50000) || 'round 1: 1 req/s, p99 1 ms', NULL, 'format'),
           'gpu_perf; gpu_perf; loadtest; loadtest', 'a distinct one is read beside another tool');
 SELECT FROM benchlog_define_format('t', ARRAY['x (?<value>\S+)'], signature => '^mine\s+v\d');
 SELECT is(benchlog_detect('x 1'), NULL, 'a signature must match');
-SELECT is(benchlog_detect(E'mine\nv1\nx 1'), NULL, 'within one line');
-SELECT is(rows_of(:'gpu' || E'mine v1\nx 1', NULL, 'format'), 'gpu_perf; gpu_perf; t', 'and then suffices');
+SELECT is(benchlog_detect(E'mine\nv1\nx 1'), NULL, 'a signature must match within one line');
+SELECT is(rows_of(:'gpu' || E'mine v1\nx 1', NULL, 'format'), 'gpu_perf; gpu_perf; t', 'a signature that matches is enough');
 
 SELECT FROM generate_series(1, 150) AS i,
     benchlog_define_format('many_' || i, ARRAY[format('tool number %s: (?<value>\d+)', i)]);

@@ -15,8 +15,8 @@ FROM (VALUES
     ($$'t', '{(?<rate>a)}', '{"rat": {}}'$$, 'metrics names "rat", but no pattern has such a group'),
     ($$'t', '{(?<value>a)}', context => '{host}'$$, 'context names "host", but %'),
     ($$'t', '{(?<value>a)}', labels => '{value}'$$, 'labels names "value", which is a metric'),
-    ($$'t', '{(?<value>a)}', '[]'$$, 'metrics must be a JSON object'),
-    ($$'t', '{(?<value>a)}', '7'$$, 'metrics must be a JSON object'),
+    ($$'t', '{(?<value>a)}', '[]'$$, 'metrics must be a JSON object, not []'),
+    ($$'t', '{(?<value>a)}', '7'$$, 'metrics must be a JSON object, not 7'),
     ($$'t', '{(?<value>a)}', '{"value": "ms"}'$$, 'metric "value" must be a JSON object'),
     ($$'t', '{(?<value>a)}', '{"value": {"better": "more"}}'$$, '%invalid setting "better"'),
     ($$'t', '{(?<value>a)}', '{"value": {"units": "s"}}'$$, '%invalid setting "units"'),
@@ -75,7 +75,7 @@ BEGIN
 END $$;
 BEGIN;
 SELECT is(redefine(500), 500, 'one call site sees each redefinition');
-SELECT cmp_ok(count(*), '<=', 2::bigint, 'and the earlier ones are freed')
+SELECT cmp_ok(count(*), '<=', 2::bigint, 'earlier definitions are freed')
 FROM pg_backend_memory_contexts WHERE name = 'benchlog formats';
 COMMIT;
 
@@ -90,8 +90,8 @@ SELECT is(sum, 200010000::float8, 'in parallel workers') FROM totals;
 CREATE ROLE regress_format_user;
 SET ROLE regress_format_user;
 SELECT is(value_read(), 1::float8, 'any role may use a format');
-SELECT throws_ok($$SELECT define('two')$$, '42501', NULL, 'but not define one');
-SELECT throws_ok($$SELECT benchlog_drop_format('t')$$, '42501', NULL, 'or drop one');
+SELECT throws_ok($$SELECT define('two')$$, '42501', NULL, 'a role needs a grant to define a format');
+SELECT throws_ok($$SELECT benchlog_drop_format('t')$$, '42501', NULL, 'a role needs a grant to drop a format');
 RESET ROLE;
 GRANT INSERT, UPDATE, DELETE ON benchlog_user_format TO regress_format_user;
 SET ROLE regress_format_user;

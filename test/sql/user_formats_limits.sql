@@ -22,7 +22,7 @@ SET statement_timeout = '50ms';
 SELECT is_cancelled(repeat('a', 60) || '!', 'exponential') AS cancelled \gset
 RESET statement_timeout;
 SELECT ok(:'cancelled', 'a timeout within a match is a cancel, not a limit');
-SELECT is(captures, '{"value": "aa"}', 'and the pattern still works')
+SELECT is(captures, '{"value": "aa"}', 'a pattern still works after a cancelled match')
 FROM benchlog_explain('aa', 'exponential');
 TRUNCATE benchlog_user_format;
 

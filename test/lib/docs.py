@@ -57,6 +57,7 @@ class Reader:
 
     def run(self, program, script):
         script = script.replace("/var/log/bench", LOGS).replace("/tmp/history", self.history)
+        script = script.replace("/tmp/fleet", str(self.folder / "fleet"))
         run = subprocess.run(program, input=script, cwd=self.folder, env=os.environ | self.login, text=True,
                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         printed = run.stdout.replace(LOGS, "/var/log/bench").replace(self.history, "/tmp/history")

@@ -119,7 +119,8 @@ def check_events(sql: Session, found: Answers) -> None:
     check([tuple(row.values()) for row in found["fleet", "xychart", "Bandwidth by size"]],
           [(2 ** 20, 10e9, 10e9, 5e9), (2 ** 30, 40e9, 40e9, 20e9)], "the spread of bandwidth at each size")
     found = answers(sql, "serving", suite="sweep")
-    check([column("serving", "xychart", f"Rate against latency{query}", "configuration") for query in ("", " (B)")],
+    check([column("serving", "xychart", "Rate against latency" + query, "configuration")
+           for query in ("", " (B)")],
           [[f"max_concurrency={n} tp={tp}" for n, tp in [(4, 2), (4, 1), (16, 2), (16, 1), (64, 1)]],
            ["max_concurrency=64 tp=2"]], "the front, in order of latency")
     found = answers(sql, "training", suite="scaling")
@@ -154,8 +155,9 @@ def check_provisioning() -> None:
 
 
 def run_file(name: str, database: str, **variables: object) -> None:
-    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-d", database, "-f", ROOT / "test/grafana" / name,
-                    *(f"--set={key}={value}" for key, value in variables.items())], check=True)
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", ROOT / "test/grafana" / name,
+                    "-d", database, *(f"--set={key}={value}" for key, value in variables.items())],
+                   check=True)
 
 
 def check_divided() -> None:

@@ -121,7 +121,7 @@ async function checkOldStore() {
 
 async function checkFleet() {
   const shown = await visit("fleet", "awkward", { suite: `pairs${AWKWARD}` });
-  const host = (number) => `n${number}${AWKWARD}`;
+  const host = (number) => `n${number}${AWKWARD.split(",")[0]}`;
   check(column(shown, "Outliers", "host").values, [host(3)], "the slow host is the only outlier");
   check([column(shown, "Host by host", "host\\peer").values.slice(0, 4), column(shown, "Host by host", host(1)).texts.slice(0, 4)],
     [[1, 2, 3, 4].map(host), ["", "100%", "50%", "100%"]], "the matrix has a row and a column for each host");

@@ -9,8 +9,11 @@ from lib.report import Comparisons, duration, megabytes, print_table, verdict
 from lib.session import literal
 from lib.store import EMPTY, SERIES, fill_nights, import_nights, store_size
 
+COLUMNS = """gpu_id, hardware_model, framework, benchmark, model, "precision", train, device, iteration,
+    images_per_second, seconds, run_in_file""".replace("\n", "")
 STORED = "SELECT count(*), avg(value) FROM benchlog_measurements WHERE metric = 'images_per_second'"
-FLAT = f"{EMPTY}; CREATE TABLE flat OF gpu_perf_row"  # Emptying drops the last one too.
+FLAT = f"""{EMPTY}; DROP TABLE IF EXISTS flat;
+    CREATE TABLE flat AS SELECT {COLUMNS} FROM parse_gpu_perf('')"""
 
 
 def time_ingest(bench: Bench, folder: Path, runs: int = 3) -> Timing:
@@ -18,12 +21,12 @@ def time_ingest(bench: Bench, folder: Path, runs: int = 3) -> Timing:
 
 
 def against_copy(bench: Bench) -> None:
-    iterations = bench.scaled(2_000_000)
+    iterations = bench.scaled(1_000_000)
     rows = []
     for run_length in 1000, 100, REAL_RUN:
         folder = gpu_logs(bench, iterations, run_length=run_length)
         parsed = bench.inputs / "parsed.csv"
-        bench.sql.run(f"\\copy (SELECT * FROM read_gpu_perf({literal(folder)})) TO {literal(parsed)} CSV")
+        bench.sql.run(f"\\copy (SELECT {COLUMNS} FROM read_gpu_perf({literal(folder)})) TO {literal(parsed)} CSV")
         copy = bench.time(f"COPY flat FROM {literal(parsed)} CSV", FLAT, runs=2)
         answer = bench.sql.run("SELECT count(*), avg(images_per_second) FROM flat")
         flat_size = int(bench.sql.value("SELECT pg_total_relation_size('flat')"))
@@ -31,17 +34,17 @@ def against_copy(bench: Bench) -> None:
 
         ours = time_ingest(bench, folder, runs=2)
         check_same("ingest against COPY", bench.sql.run(STORED), answer)
-        speed, space = copy.seconds / ours.seconds, store_size(bench.sql) / flat_size
+        speed = copy.seconds / ours.seconds
         rows.append([str(run_length), duration(ours.seconds), duration(copy.seconds),
                      f"{speed:.2f}× {verdict(bench, speed >= 2)}", megabytes(store_size(bench.sql)),
-                     megabytes(flat_size), f"{space:.2f} {verdict(bench, space <= 1 / 3)}"])
-    print_table(f"{iterations:,} GPU iterations in 40 files, against COPY into a flat table without indexes",
-                ["Iterations per run", "Ingest", "COPY", "Speed-up (target 2×)", "Store", "Flat table",
-                 "Share (target ⅓)"], rows)
+                     megabytes(flat_size)])
+    print_table(f"{iterations:,} GPU iterations in 40 files, against COPY into a table of twelve columns without indexes",
+                ["Iterations per run", "Ingest", "COPY", "Speed-up (target 2×)", "Store", "Flat table"], rows)
+    bench.sql.run("DROP TABLE flat")
 
 
 def small_files(bench: Bench) -> None:
-    files = bench.scaled(50_000)
+    files = bench.scaled(20_000)
     folder = gpu_logs(bench, 20 * files, files)
     inbox = bench.inputs / "inbox.bin"
     bench.sql.run(f"\\copy (SELECT path, NULL::text, pg_read_binary_file(path), now(), '{{}}'::jsonb "

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from lib.session import Rows, Session
+from lib.store import EMPTY
 
 ROOT = Path(__file__).resolve().parents[2]
 QUICK_DIVISOR = 20
@@ -76,6 +77,7 @@ class Bench:
     series: Path | None
     only: str
     divisor: int = 1
+    empty: str = EMPTY
 
     def scaled(self, full_size: int) -> int:
         return max(1, full_size // self.divisor // (QUICK_DIVISOR if self.quick else 1))

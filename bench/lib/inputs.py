@@ -156,6 +156,20 @@ def google_benchmark_json(bench: Bench, benchmarks: int) -> Path:
     return make_folder(bench, f"google_benchmark-{benchmarks}", document)
 
 
+def go_nights(bench: Bench, first: int, last: int, benchmarks: int) -> Path:
+    """A log for each night, with 1% noise. One benchmark in a hundred slows down at some night."""
+    def log(rng: random.Random, night: int) -> Iterator[str]:
+        yield "goos: linux\ngoarch: amd64\npkg: example/codec\ncpu: Made-up CPU\n"
+        for i in range(benchmarks):
+            level = (1000 + 37 * i) * (1.1 if i % 100 == 0 and night > i // 50 + 10 else 1)
+            yield f"BenchmarkCase{i // 7}/size={i % 7}-8 \t 5000\t {level * rng.gauss(1, 0.01):.1f} ns/op\n"
+        yield "PASS\n"
+
+    return make_folder(bench, f"go-{first}-{last}-{benchmarks}", lambda rng: (
+        (f"{date(2026, 1, 1) + timedelta(night)}/branch=main/commit=c{night}/go.log", log(rng, night))
+        for night in range(first, last + 1)))
+
+
 def hyperfine_json(bench: Bench, runs: int) -> Path:
     """One document, whose array has this many numbers."""
     def document(rng: random.Random) -> Files:

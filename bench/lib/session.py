@@ -15,8 +15,9 @@ def literal(value: object) -> str:
 
 
 class Session:
-    def __init__(self) -> None:
-        self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1"],
+    def __init__(self, database: str = "benchlog") -> None:
+        self.database = database
+        self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1", database],
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
         self.reconnect()
 

@@ -54,6 +54,10 @@ CREATE FUNCTION benchlog_internal.import_trigger() RETURNS trigger AS 'MODULE_PA
 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off;
 COMMENT ON FUNCTION benchlog_internal.import_trigger IS 'loads what is written to benchlog_import';
 
+-- Changing settings for each row would take longer than all else that is done with it.
+CREATE FUNCTION benchlog_internal.import_row() RETURNS trigger AS 'MODULE_PATHNAME', 'benchlog_import_trigger' LANGUAGE C;
+COMMENT ON FUNCTION benchlog_internal.import_row IS 'takes one row of benchlog_import, and runs no SQL';
+
 CREATE VIEW benchlog_import AS
 SELECT (NULL::benchlog_measurement).*, NULL::timestamptz AS "time",
     NULL::text AS suite, NULL::text AS testbed, NULL::text AS branch, NULL::text AS commit, NULL::text AS run
@@ -61,7 +65,7 @@ WHERE false;
 COMMENT ON VIEW benchlog_import IS 'takes values that are already parsed, by COPY or INSERT';
 
 CREATE TRIGGER each_value INSTEAD OF INSERT ON benchlog_import
-FOR EACH ROW EXECUTE FUNCTION benchlog_internal.import_trigger();
+FOR EACH ROW EXECUTE FUNCTION benchlog_internal.import_row();
 CREATE TRIGGER start_load BEFORE INSERT ON benchlog_import EXECUTE FUNCTION benchlog_internal.import_trigger();
 CREATE TRIGGER finish_load AFTER INSERT ON benchlog_import EXECUTE FUNCTION benchlog_internal.import_trigger();
 

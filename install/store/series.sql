@@ -7,6 +7,18 @@ RETURN coalesce((
 COMMENT ON FUNCTION benchlog_internal.present_name IS 'what a benchmark or testbed is called now';
 
 -- A format may learn a metric's direction, but one that knows none does not undo the user's.
+CREATE FUNCTION benchlog_internal.known_series(wanted benchlog_series) RETURNS TABLE (series_id integer, has_changed boolean)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT series_id, ((wanted).exact AND NOT exact) OR ((wanted).better IS NOT NULL
+        AND (better, scored, summary) IS DISTINCT FROM ((wanted).better, (wanted).scored, (wanted).summary))
+    FROM benchlog_series
+    WHERE (suite, testbed, benchlog_internal.series_key(format, benchmark, params, metric, unit)) = ((wanted).suite, (wanted).testbed,
+        benchlog_internal.series_key((wanted).format, (wanted).benchmark, (wanted).params, (wanted).metric, (wanted).unit))
+    OFFSET 0;
+END;
+COMMENT ON FUNCTION benchlog_internal.known_series IS 'the stored series of this name, and whether it is described otherwise';
+
 CREATE FUNCTION benchlog_internal.find_series(wanted benchlog_series[], may_change boolean) RETURNS integer[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
@@ -21,18 +33,19 @@ BEGIN
             FROM unnest(wanted) AS w);
     END IF;
 
-    WITH keyed AS MATERIALIZED (
-        SELECT *, benchlog_internal.series_key(format, benchmark, params, metric, unit) AS key FROM unnest(wanted) WITH ORDINALITY
-    ), matched AS MATERIALIZED (
-        SELECT keyed.*, known.*, min(ordinality) OVER (PARTITION BY key, suite, testbed) AS first_alike
-        FROM keyed LEFT JOIN LATERAL (
-            SELECT series_id AS known_id,
-                (keyed.better IS NOT NULL AND (better, scored, summary) IS DISTINCT FROM (keyed.better, keyed.scored, keyed.summary))
-                    OR (keyed.exact AND NOT exact) AS has_changed
-            FROM @extschema@.benchlog_series
-            WHERE (suite, testbed, benchlog_internal.series_key(format, benchmark, params, metric, unit))
-                = (keyed.suite, keyed.testbed, keyed.key) OFFSET 0
-        ) AS known ON true
+    -- Most loads bring no series that is new or has changed.
+    series_ids := ARRAY(
+        SELECT (SELECT series_id FROM benchlog_internal.known_series(w) WHERE NOT has_changed) FROM unnest(wanted) AS w
+        WHERE (SELECT EXISTS (SELECT FROM benchlog_internal.known_series(wanted[cardinality(wanted)]))));
+    IF series_ids <> '{}' AND array_position(series_ids, NULL) IS NULL THEN
+        RETURN series_ids;
+    END IF;
+
+    WITH matched AS MATERIALIZED (
+        SELECT w.*, known.series_id AS known_id, has_changed, min(ordinality) OVER (
+            PARTITION BY benchlog_internal.series_key(format, benchmark, params, metric, unit), suite, testbed) AS first_alike
+        FROM unnest(wanted) WITH ORDINALITY AS w LEFT JOIN benchlog_internal.known_series(
+            (NULL, scored, 1, suite, testbed, format, benchmark, params, metric, unit, better, summary, exact)) AS known ON true
     ), numbered AS MATERIALIZED (
         SELECT *, CASE WHEN known_id IS NULL AND ordinality = first_alike
             THEN nextval('@extschema@.benchlog_series_series_id_seq')::integer END AS new_id

@@ -121,6 +121,29 @@ ChanceOfNewest(const Levels *levels, int points, const Residuals *residuals)
 						residuals->degrees);
 }
 
+/*
+ * Whether over a tenth of the recent points lie beyond the newest on each side. It is then within four
+ * of RecentResiduals' deviations, however many points that leaves out, and counting costs far less.
+ */
+static bool
+NewestIsOrdinary(const Levels *levels)
+{
+	int last = levels->n - 1;
+	int start = Max(levels->starts[levels->count - 1], last - REACH);
+	int end = levels->n - MAX_PROVISIONAL_POINTS;
+	int below = 0;
+	int above = 0;
+
+	if (levels->count > 1 && end - start < ENOUGH_FOR_NOISE)
+		return false;
+	for (int i = start; i < end; i++)
+	{
+		below += levels->values[i] <= levels->values[last];
+		above += levels->values[i] >= levels->values[last];
+	}
+	return Min(below, above) > (last - start) / 10 + 2;
+}
+
 /* Looks for a shift that is too new to have made a level. */
 static bool
 FindProvisional(const Levels *levels, Change *change)
@@ -129,6 +152,8 @@ FindProvisional(const Levels *levels, Change *change)
 	double scratch[MAX_PROVISIONAL_POINTS];
 	Residuals residuals;
 
+	if (NewestIsOrdinary(levels))
+		return false;
 	for (int points = Min(spare, MAX_PROVISIONAL_POINTS); points > 0; points--)
 	{
 		int position = levels->n - points;

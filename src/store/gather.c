@@ -43,6 +43,14 @@ typedef struct Track
 	OpenResult *newest;
 } Track;
 
+/* The labels that a format gives, and those with its suite added. */
+typedef struct OwnLabels
+{
+	Datum format;
+	Datum given;
+	Datum merged;
+} OwnLabels;
+
 typedef struct Shortcut
 {
 	Datum pointers[TRACK_WIDTH];
@@ -66,6 +74,8 @@ struct Gatherer
 	KeyMap *tracks;
 	KeyMap *own_labels;
 	KeyMap *parts;
+	const OwnLabels *last_labels;
+	Part *last_part;
 	Shortcut shortcuts[SHORTCUT_COUNT];
 };
 
@@ -75,7 +85,9 @@ ForgetResults(Gatherer *gatherer)
 	MemoryContextReset(gatherer->open_memory);
 	gatherer->results = NIL;
 	gatherer->tracks = NewKeyMap(gatherer->open_memory, sizeof(Track));
-	gatherer->own_labels = NewKeyMap(gatherer->open_memory, sizeof(Datum));
+	gatherer->own_labels = NewKeyMap(gatherer->open_memory, sizeof(OwnLabels));
+	gatherer->last_labels = NULL;
+	gatherer->last_part = NULL;
 	gatherer->parts = NewKeyMap(gatherer->open_memory, sizeof(Part *));
 }
 
@@ -132,23 +144,27 @@ Keep(Gatherer *gatherer, Datum value)
 
 /* The suite is the format unless a label names it. */
 static Datum
-FindOwnLabels(Gatherer *gatherer, Row row)
+FindOwnLabels(Gatherer *gatherer, Datum format, Datum given)
 {
-	Datum *labels;
+	const OwnLabels *last = gatherer->last_labels;
+	OwnLabels *labels;
 	bool found;
 
-	AddValueToKey(gatherer->own_labels, row.values[MEASURED_FORMAT]);
-	AddValueToKey(gatherer->own_labels, row.values[MEASURED_LABELS]);
-	labels = LookUpKey(gatherer->own_labels, &found);
+	if (last && last->format == format && SameBytes(last->given, given))
+		return last->merged;
+
+	AddNumberToKey(gatherer->own_labels, (int64) format);
+	AddValueToKey(gatherer->own_labels, given);
+	gatherer->last_labels = labels = LookUpKey(gatherer->own_labels, &found);
 	if (!found)
 	{
 		Json *suite = NewJson(JSON_IS_OBJECT, NO_SLICE);
 
-		AppendJson(suite, SliceOf("suite"),
-				   NewJson(JSON_IS_STRING, DatumGetSlice(row.values[MEASURED_FORMAT])));
-		*labels = Keep(gatherer, MergeObjects(JsonGetDatum(suite), row.values[MEASURED_LABELS]));
+		AppendJson(suite, SliceOf("suite"), NewJson(JSON_IS_STRING, DatumGetSlice(format)));
+		*labels = (OwnLabels){format, datumCopy(given, false, -1),
+							  Keep(gatherer, MergeObjects(JsonGetDatum(suite), given))};
 	}
-	return *labels;
+	return labels->merged;
 }
 
 static Kind *
@@ -160,8 +176,10 @@ FindKind(Gatherer *gatherer, Row row)
 	for (size_t i = 0; i < KIND_WIDTH; i++)
 		AddValueToKey(gatherer->kinds, PointerAt(row, track_columns[i]));
 	kind = LookUpKey(gatherer->kinds, &found);
-	if (!found)
-		*kind = (Kind){.format = Keep(gatherer, row.values[MEASURED_FORMAT]),
+	if (found)
+		return kind;
+
+	*kind = (Kind){.format = Keep(gatherer, row.values[MEASURED_FORMAT]),
 					   .benchmark = Keep(gatherer, row.values[MEASURED_BENCHMARK]),
 					   .params = Keep(gatherer, row.values[MEASURED_PARAMS]),
 					   .metric = Keep(gatherer, row.values[MEASURED_METRIC]),
@@ -170,6 +188,7 @@ FindKind(Gatherer *gatherer, Row row)
 					   .summary = Keep(gatherer, row.values[MEASURED_SUMMARY]),
 					   .scored = DatumGetBool(row.values[MEASURED_SCORED]),
 					   .exact = DatumGetBool(row.values[MEASURED_EXACT])};
+	kind->digest = DigestKind(kind);
 	return kind;
 }
 
@@ -183,9 +202,14 @@ ObservedAt(Row row)
 static Part *
 FindPart(Gatherer *gatherer, Passage *passage, const Track *track, Row row)
 {
+	Part *last = gatherer->last_part;
 	MemoryContext caller;
 	Part **part;
 	bool found;
+
+	if (last && last->passage == passage && last->own_labels == track->own_labels &&
+		last->observed_at == ObservedAt(row) && SameBytes(last->context, row.values[MEASURED_CONTEXT]))
+		return last;
 
 	AddNumberToKey(gatherer->parts, (int64) passage);
 	AddNumberToKey(gatherer->parts, (int64) track->own_labels);
@@ -209,20 +233,22 @@ FindPart(Gatherer *gatherer, Passage *passage, const Track *track, Row row)
 static Track *
 LookUpTrack(Gatherer *gatherer, Row row)
 {
+	Kind *kind = FindKind(gatherer, row);
+	Datum own_labels = FindOwnLabels(gatherer, kind->format, row.values[MEASURED_LABELS]);
 	Track *track;
 	bool found;
 
-	for (size_t i = 0; i < TRACK_WIDTH; i++)
-		AddValueToKey(gatherer->tracks, PointerAt(row, track_columns[i]));
+	AddNumberToKey(gatherer->tracks, (int64) kind);
+	AddNumberToKey(gatherer->tracks, (int64) own_labels);
 	track = LookUpKey(gatherer->tracks, &found);
 	if (found)
 		return track;
 
-	track->kind = FindKind(gatherer, row);
-	track->own_labels = FindOwnLabels(gatherer, row);
+	track->kind = kind;
+	track->own_labels = own_labels;
 	track->last_step_counts = SliceIs(DatumGetBytes(row.values[MEASURED_SUMMARY]), "last");
 	if (gatherer->divider)
-		track->subject = DescribeSubject(gatherer->divider, row);
+		track->subject = DescribeSubject(gatherer->divider, kind, own_labels, row);
 	return track;
 }
 
@@ -274,11 +300,12 @@ NewResult(Gatherer *gatherer, Passage *passage, Track *track, Row row)
 						   .has_lines = !row.nulls[LINE_COLUMN],
 						   .capacity = row.nulls[MEASURED_STEP] ? 1 : 8,
 						   .earlier = track->newest};
+	gatherer->last_part = result->part;
 	result->points = palloc(result->capacity * sizeof(Point));
 	if (!row.nulls[MEASURED_SAMPLES])
 		result->samples = datumCopy(row.values[MEASURED_SAMPLES], false, -1);
 	if (gatherer->divider)
-		NoteResult(gatherer->divider, &track->subject, row);
+		NoteResult(gatherer->divider, &track->subject, result->part->context, row);
 	gatherer->results = lappend(gatherer->results, result);
 	return track->newest = result;
 }

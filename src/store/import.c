@@ -38,11 +38,21 @@ typedef struct ImportedFile
 static const Layout file_layout = LAYOUT(ImportedFile, FIELD(ImportedFile, source_id, INT8OID),
 										 FIELD(ImportedFile, source_file, TEXTOID));
 
+/* What follows from a row's format and unit. */
+typedef struct Scale
+{
+	Unit unit;
+	Datum base; /* or 0 */
+	bool is_exact;
+} Scale;
+
 typedef struct Import
 {
 	Rights rights;
 	Scratch *results;
 	Gatherer *gatherer;
+	KeyMap *labels; /* of the columns that give them */
+	KeyMap *scales;
 	KeyMap *files_by_name;
 	List *files;
 	List *readings; /* one for each stretch of rows from one file */
@@ -61,6 +71,8 @@ StartImport(void)
 	import->rights = FindRights();
 	import->results = NewScratch();
 	import->gatherer = NewGatherer(import->results);
+	import->labels = NewKeyMap(CurrentMemoryContext, sizeof(Datum));
+	import->scales = NewKeyMap(CurrentMemoryContext, sizeof(Scale));
 	import->files_by_name = NewKeyMap(CurrentMemoryContext, sizeof(ImportedFile));
 	import->empty_object = JsonGetDatum(NewJson(JSON_IS_OBJECT, NO_SLICE));
 	import->default_format = TextOrNull("import");
@@ -144,20 +156,41 @@ ConvertDetail(Row row, const Unit *unit)
 	row.values[MEASURED_DETAIL] = JsonGetDatum(detail);
 }
 
+static const Scale *
+FindScale(Import *import, Row row)
+{
+	Datum unit = row.values[MEASURED_UNIT];
+	MemoryContext caller;
+	const Format *format;
+	Scale *scale;
+	bool found;
+
+	AddValueToKey(import->scales, row.values[MEASURED_FORMAT]);
+	AddValueToKey(import->scales, unit);
+	scale = LookUpKey(import->scales, &found);
+	if (found)
+		return scale;
+
+	caller = MemoryContextSwitchTo(GetMemoryChunkContext(import));
+	format = FindBuiltInFormat(StringOrNull(row.values[MEASURED_FORMAT]));
+	scale->is_exact = format && format->is_simulator;
+	scale->unit = ParseUnit(unit ? SliceOf(StringOrNull(unit)) : NO_SLICE);
+	scale->base = TextOrNull(scale->unit.base);
+	MemoryContextSwitchTo(caller);
+	return scale;
+}
+
 /* So that imported history and parsed logs share their series. */
 static void
-ConvertToBaseUnit(Row row)
+ConvertToBaseUnit(Row row, const Scale *scale)
 {
-	Unit unit =
-		ParseUnit(row.nulls[MEASURED_UNIT] ? NO_SLICE : DatumGetSlice(row.values[MEASURED_UNIT]));
-
-	SetField(row, MEASURED_UNIT, TextOrNull(unit.base), unit.base == NULL);
+	SetField(row, MEASURED_UNIT, scale->base, scale->base == 0);
 	row.values[MEASURED_VALUE] =
-		Float8GetDatum(ToBaseUnit(&unit, DatumGetFloat8(row.values[MEASURED_VALUE])));
+		Float8GetDatum(ToBaseUnit(&scale->unit, DatumGetFloat8(row.values[MEASURED_VALUE])));
 	if (!row.nulls[MEASURED_SAMPLES])
-		ConvertSamples(row, &unit);
+		ConvertSamples(row, &scale->unit);
 	if (!row.nulls[MEASURED_DETAIL])
-		ConvertDetail(row, &unit);
+		ConvertDetail(row, &scale->unit);
 }
 
 static void
@@ -187,17 +220,36 @@ MergeLabels(Row row)
 	return JsonGetDatum(labels);
 }
 
-static bool
-IsSimulator(Datum format_name)
+static Datum
+FindLabels(Import *import, Row row)
 {
-	const Format *format = FindBuiltInFormat(StringOrNull(format_name));
+	Datum *labels;
+	bool found;
 
-	return format && format->is_simulator;
+	AddValueToKey(import->labels, row.values[MEASURED_LABELS]);
+	AddNumberToKey(import->labels, row.nulls[IMPORT_TIME] ? NONE : DatumGetInt64(row.values[IMPORT_TIME]));
+	for (size_t column = IMPORT_TIME + 1; column < IMPORT_WIDTH; column++)
+	{
+		AddNumberToKey(import->labels, row.nulls[column]);
+		AddValueToKey(import->labels, row.values[column]);
+	}
+	labels = LookUpKey(import->labels, &found);
+	if (!found)
+	{
+		Datum merged = MergeLabels(row);
+		MemoryContext caller = MemoryContextSwitchTo(GetMemoryChunkContext(import));
+
+		*labels = PointerGetDatum(PG_DETOAST_DATUM_COPY(merged));
+		MemoryContextSwitchTo(caller);
+	}
+	return *labels;
 }
 
 static void
-CompleteMeasurement(const Import *import, Row row)
+CompleteMeasurement(Import *import, Row row)
 {
+	const Scale *scale;
+
 	if (row.nulls[MEASURED_BENCHMARK])
 		Refuse("benchmark", "given");
 	CheckChoice(row, MEASURED_BETTER, "higher", "lower");
@@ -218,10 +270,12 @@ CompleteMeasurement(const Import *import, Row row)
 			 false);
 	FillIn(row, MEASURED_CONTEXT, import->empty_object);
 	FillIn(row, MEASURED_SCORED, BoolGetDatum(!row.nulls[MEASURED_BETTER]));
-	FillIn(row, MEASURED_EXACT, BoolGetDatum(IsSimulator(row.values[MEASURED_FORMAT])));
 	SetField(row, MEASURED_STATUS, StatusText(ReadStatus(row)), false);
-	SetField(row, MEASURED_LABELS, MergeLabels(row), false);
-	ConvertToBaseUnit(row);
+	SetField(row, MEASURED_LABELS, FindLabels(import, row), false);
+
+	scale = FindScale(import, row);
+	FillIn(row, MEASURED_EXACT, BoolGetDatum(scale->is_exact));
+	ConvertToBaseUnit(row, scale);
 }
 
 static void

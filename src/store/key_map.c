@@ -2,7 +2,9 @@
 #include "postgres.h"
 
 #include "common/hashfn.h"
+#include "port/pg_crc32c.h"
 
+#include "compat.h"
 #include "input/server_text.h"
 #include "store/key_map.h"
 
@@ -14,11 +16,22 @@ typedef struct Slot
 	char status;
 } Slot;
 
+/* Processors have an instruction for this, which makes it several times as fast as hash_bytes. */
+static inline uint32
+HashKey(Slice key)
+{
+	pg_crc32c crc;
+
+	INIT_CRC32C(crc);
+	COMP_CRC32C(crc, key.data, key.len);
+	return murmurhash32(crc);
+}
+
 #define SH_PREFIX slots
 #define SH_ELEMENT_TYPE Slot
 #define SH_KEY_TYPE Slice
 #define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).data, (key).len)
+#define SH_HASH_KEY(table, key) HashKey(key)
 #define SH_EQUAL(table, a, b) SlicesEqual(a, b)
 #define SH_STORE_HASH
 #define SH_GET_HASH(table, slot) ((slot)->hash)
@@ -47,19 +60,31 @@ NewKeyMap(MemoryContext memory, Size value_size)
 	return map;
 }
 
-void
-AddNumberToKey(KeyMap *map, int64 number)
+static inline void
+AddToKey(KeyMap *map, const void *bytes, int length)
 {
-	appendBinaryStringInfo(&map->key, (char *) &number, sizeof(number));
+	if (unlikely(length >= map->key.maxlen - map->key.len))
+		enlargeStringInfo(&map->key, length);
+	memcpy(map->key.data + map->key.len, bytes, length);
+	map->key.len += length;
 }
 
 void
+AddNumberToKey(KeyMap *map, int64 number)
+{
+	AddToKey(map, &number, sizeof(number));
+}
+
+/* The value must not be toasted. */
+void
 AddValueToKey(KeyMap *map, Datum varlena_or_zero)
 {
-	Slice bytes = varlena_or_zero ? DatumGetBytes(varlena_or_zero) : SliceOf("");
+	const char *value = DatumGetPointer(varlena_or_zero);
+	int32 length = value ? (int32) VARSIZE_ANY_EXHDR(value) : 0;
 
-	AddNumberToKey(map, bytes.len);
-	appendBinaryStringInfo(&map->key, bytes.data, bytes.len);
+	AddToKey(map, &length, sizeof(length));
+	if (value)
+		AddToKey(map, VARDATA_ANY(value), length);
 }
 
 /* The value for the key that was put together since the last call; zeros if the key is new. */
@@ -74,6 +99,6 @@ LookUpKey(KeyMap *map, bool *found)
 		slot->value = MemoryContextAllocZero(map->slots->ctx, map->value_size + key.len);
 		slot->key.data = memcpy((char *) slot->value + map->value_size, key.data, key.len);
 	}
-	resetStringInfo(&map->key);
+	map->key.len = 0;
 	return slot->value;
 }

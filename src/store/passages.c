@@ -38,6 +38,13 @@ typedef struct OpenPassage
 	TimestampTz last_logged_at;
 } OpenPassage;
 
+/* The value that was hashed last. */
+typedef struct Hashed
+{
+	Datum value;
+	uint64 hash;
+} Hashed;
+
 struct Divider
 {
 	Reading *reading;
@@ -51,6 +58,9 @@ struct Divider
 	Datum incomplete;
 	uint64 path_hash;
 	TimestampTz last_day;
+	Hashed labels;
+	Hashed context;
+	Hashed status;
 
 	KeyMap *runs; /* ranks may take turns, so several are open */
 	List *open;
@@ -85,12 +95,6 @@ NewDivider(const LogSource *source, Pauses pauses, Reading *reading, MemoryConte
 	return divider;
 }
 
-static uint64
-HashAt(Row row, int column)
-{
-	return HashOf(row.nulls[column] ? 0 : row.values[column]);
-}
-
 /* Of an object, less the members that the path has given it. */
 static uint64
 HashWithout(Datum object, Datum from_path)
@@ -107,28 +111,43 @@ HashWithout(Datum object, Datum from_path)
 	return HashOf(object);
 }
 
-Subject
-DescribeSubject(const Divider *divider, Row row)
+static inline uint64
+HashAgain(Hashed *last, Datum value, Datum from_path)
 {
-	bool is_from_path = DatumGetBool(row.values[MEASURED_NAMED_BY_PATH]);
-	Subject subject = {.settings = HashWithout(row.values[MEASURED_PARAMS], divider->path.params),
-					   .unit = HashAt(row, MEASURED_UNIT)};
+	if (last->value != value)
+		*last = (Hashed){value, HashWithout(value, from_path)};
+	return last->hash;
+}
 
-	subject.name =
-		Mix(is_from_path ? 0 : HashAt(row, MEASURED_BENCHMARK), HashAt(row, MEASURED_METRIC));
-	subject.all = Mix(Mix(HashAt(row, MEASURED_BENCHMARK), HashAt(row, MEASURED_PARAMS)),
-					  Mix(subject.unit, HashAt(row, MEASURED_LABELS)));
+KindDigest
+DigestKind(const Kind *kind)
+{
+	KindDigest digest = {.benchmark = HashOf(kind->benchmark),
+						 .params = HashOf(kind->params),
+						 .metric = HashOf(kind->metric),
+						 .unit = HashOf(kind->unit)};
 
 	/* A metric that has a direction but no score only mirrors another. */
-	if (DatumGetBool(row.values[MEASURED_EXACT]) ||
-		(!row.nulls[MEASURED_BETTER] && !DatumGetBool(row.values[MEASURED_SCORED])) ||
-		SliceIs(DatumGetBytes(row.values[MEASURED_SUMMARY]), "last"))
-		return subject;
-	if (row.nulls[MEASURED_UNIT])
-		subject.may_be_timing = !FindBuiltInFormat(StringOrNull(row.values[MEASURED_FORMAT]));
+	if (kind->exact || (kind->better && !kind->scored) || SliceIs(DatumGetBytes(kind->summary), "last"))
+		return digest;
+	if (kind->unit)
+		digest.is_timing = IsTimingUnit(DatumGetSlice(kind->unit));
 	else
-		subject.is_timing = IsTimingUnit(DatumGetSlice(row.values[MEASURED_UNIT]));
-	return subject;
+		digest.may_be_timing = !FindBuiltInFormat(StringOrNull(kind->format));
+	return digest;
+}
+
+Subject
+DescribeSubject(Divider *divider, const Kind *kind, Datum labels, Row row)
+{
+	const KindDigest *digest = &kind->digest;
+	bool is_from_path = DatumGetBool(row.values[MEASURED_NAMED_BY_PATH]);
+
+	return (Subject){.name = Mix(is_from_path ? 0 : digest->benchmark, digest->metric),
+					 .settings = divider->path.params ? HashWithout(kind->params, divider->path.params) : digest->params,
+					 .all = Mix(Mix(digest->benchmark, digest->params),
+								Mix(digest->unit, HashAgain(&divider->labels, labels, 0))),
+					 .kind = digest};
 }
 
 static inline TimestampTz
@@ -304,11 +323,11 @@ AddFigure(Divider *divider, OpenPassage *open, const Subject *subject, Datum fig
 	else
 		appendStringInfoCharMacro(&open->trail, (char) open->figures);
 	if (likely(open->passage->opening != NONE) ||
-		!(subject->is_timing || (subject->may_be_timing && value != floor(value))))
+		!(subject->kind->is_timing || (subject->kind->may_be_timing && value != floor(value))))
 		return;
 
-	CountDigits(&divider->digits, value, subject->unit);
-	CountDigits(&open->digits, value, subject->unit);
+	CountDigits(&divider->digits, value, subject->kind->unit);
+	CountDigits(&open->digits, value, subject->kind->unit);
 	if (open->digits.are_enough)
 		open->passage->opening = (int64) (open->figures >> 1);
 }
@@ -336,14 +355,14 @@ AddToPassage(Divider *divider, Subject *subject, Row row)
 
 /* The measurement that was added last begins a result. */
 void
-NoteResult(Divider *divider, const Subject *subject, Row row)
+NoteResult(Divider *divider, const Subject *subject, Datum context, Row row)
 {
 	OpenPassage *open = divider->current;
 
 	open->settings =
 		Mix(open->settings, Mix(subject->name ^ subject->settings,
-								HashWithout(row.values[MEASURED_CONTEXT], divider->path.context)));
-	open->all = Mix(open->all, Mix(subject->all, HashAt(row, MEASURED_STATUS)));
+								HashAgain(&divider->context, context, divider->path.context)));
+	open->all = Mix(open->all, Mix(subject->all, HashAgain(&divider->status, row.values[MEASURED_STATUS], 0)));
 	open->passage->results++;
 }
 

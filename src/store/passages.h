@@ -22,9 +22,7 @@ typedef struct Subject
 	uint64 name; /* these two hold nothing that comes from the log's path */
 	uint64 settings;
 	uint64 all;
-	uint64 unit;
-	bool is_timing;
-	bool may_be_timing; /* if its values have fractions */
+	const KindDigest *kind;
 
 	const Passage *last_passage; /* that it was seen in */
 } Subject;
@@ -34,9 +32,12 @@ typedef struct Divider Divider;
 /* The passages go into the reading, in the given memory. */
 extern Divider *NewDivider(const LogSource *source, Pauses pauses, Reading *reading,
 						   MemoryContext memory);
-extern Subject DescribeSubject(const Divider *divider, Row row);
+extern KindDigest DigestKind(const Kind *kind);
+
+/* The labels and the context must be copies that last, so that their address stands for them. */
+extern Subject DescribeSubject(Divider *divider, const Kind *kind, Datum labels, Row row);
 extern Passage *AddToPassage(Divider *divider, Subject *subject, Row row);
-extern void NoteResult(Divider *divider, const Subject *subject, Row row);
+extern void NoteResult(Divider *divider, const Subject *subject, Datum context, Row row);
 extern void FinishPassages(Divider *divider);
 
 #endif

@@ -59,6 +59,17 @@ typedef struct Part
 	const struct LabelSet *label_set;
 } Part;
 
+/* What the digests of passages take from a kind. */
+typedef struct KindDigest
+{
+	uint64 benchmark;
+	uint64 params;
+	uint64 metric;
+	uint64 unit;
+	bool is_timing;
+	bool may_be_timing; /* if its values have fractions */
+} KindDigest;
+
 /* A series, less the suite and testbed, which depend on the labels. */
 typedef struct Kind
 {
@@ -71,6 +82,7 @@ typedef struct Kind
 	Datum summary;
 	bool scored;
 	bool exact;
+	KindDigest digest;
 	struct Series *series; /* the one that it was in last */
 } Kind;
 

@@ -10,7 +10,8 @@
 #include "inbox.h"
 #include "messages.h"
 
-#define BATCH_LOGS 10000
+#define FIRST_BATCH_LOGS 10000
+#define MOST_BATCH_LOGS 160000
 #define BATCH_BYTES ((int64_t) 256 * 1024 * 1024)
 
 #define POSTGRES_EPOCH 946684800
@@ -76,6 +77,9 @@ CommitBatch(Inbox *inbox)
 	for (int row = 0; row < PQntuples(rows); row++)
 		CountLog(inbox, rows, row);
 	PQclear(rows);
+
+	/* Batches grow, since the server works through the earlier ones' runs again for each. */
+	inbox->batch_logs = inbox->logs < MOST_BATCH_LOGS / 4 ? 4 * inbox->logs : MOST_BATCH_LOGS;
 	inbox->logs = 0;
 	inbox->bytes = 0;
 }
@@ -114,6 +118,7 @@ SendLog(Inbox *inbox, const char *name, const char *labels, const Content *conte
 	free(row.data);
 
 	inbox->bytes += (int64_t) content->bytes.len;
-	if (inbox->logs >= BATCH_LOGS || inbox->bytes >= BATCH_BYTES)
+	if ((inbox->logs >= FIRST_BATCH_LOGS && inbox->logs >= inbox->batch_logs) ||
+		inbox->bytes >= BATCH_BYTES)
 		CommitBatch(inbox);
 }

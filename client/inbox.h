@@ -26,6 +26,7 @@ typedef struct Inbox
 	char *stale_commit;	 /* that commit, or "" for none */
 
 	/* Of the open batch. */
+	int batch_logs; /* that it may hold, if it is not the first */
 	int logs;
 	int64_t bytes;
 } Inbox;

@@ -53,7 +53,7 @@ CREATE VIEW benchlog_latest AS
 SELECT run."time", series_id, series.suite, series.testbed, last.branch, run.commit,
     format, benchmark, params, metric, "values"[slot] AS value, nullif(unit, '') AS unit, better, run_id, committed_at, run.place
 FROM benchlog_internal.last_block AS last
-    JOIN benchlog_run AS run USING (run_id)
+    JOIN benchlog_run AS run USING (run_id, branch)
     CROSS JOIN LATERAL (
         SELECT benchlog_internal.medians(array_agg(reading)) AS "values"
         FROM benchlog_internal.band_history(last.band, last.branch, first_part_id, last_part_id) WHERE run_id = last.run_id

@@ -9,8 +9,9 @@ RETURN coalesce(
      ) WITH ORDINALITY AS usual (name, rank)
      WHERE EXISTS (SELECT FROM benchlog_run WHERE (suite, testbed, branch) = (of_suite, of_testbed, name) AND NOT excluded OFFSET 0)
      ORDER BY rank LIMIT 1),
-    (SELECT branch FROM benchlog_run WHERE (suite COLLATE "C", testbed) = (of_suite, of_testbed) AND NOT excluded
-     ORDER BY "time", branch LIMIT 1),
+    (SELECT min(branch) FROM (
+        SELECT branch FROM benchlog_run WHERE (suite COLLATE "C", testbed) = (of_suite, of_testbed) AND NOT excluded
+        ORDER BY "time" FETCH FIRST ROW WITH TIES) AS oldest),
     '');
 COMMENT ON FUNCTION benchlog_internal.find_default_branch IS 'the branch that was chosen, told, is usual, or else came first';
 

@@ -2,7 +2,8 @@
 
 -- Runs are in the order of their commits where that is known, and otherwise in order of time.
 CREATE FUNCTION benchlog_internal.refresh_places() RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
+SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     moved_ids bigint[];
 BEGIN

@@ -41,6 +41,7 @@ CREATE TABLE benchlog_internal.last_block (
     branch text,
     PRIMARY KEY (band, branch, run_id)
 );
+CREATE INDEX last_block_by_run ON benchlog_internal.last_block (run_id);
 COMMENT ON TABLE benchlog_internal.last_block IS 'the slots of a band whose last good result on a branch is in this run';
 
 CREATE VIEW benchlog_internal.last_run AS

@@ -1,12 +1,12 @@
 -- Results, packed. A row and two index entries for each result would take ten times its space, and most of a load's time.
 --
--- Up to 64 series that are measured together form a band, in which each has a slot for life. A block holds
+-- Up to 63 series that are measured together form a band, in which each has a slot for life. A block holds
 -- results of one band in one part, as arrays that are indexed by slot. src/store/blocks.c writes them.
 
 CREATE TABLE benchlog_internal.slot (
     series_id integer PRIMARY KEY,
     band integer NOT NULL,
-    slot integer NOT NULL CHECK (slot BETWEEN 1 AND 64),
+    slot integer NOT NULL CHECK (slot BETWEEN 1 AND 63),
     UNIQUE (band, slot) INCLUDE (series_id)
 );
 COMMENT ON TABLE benchlog_internal.slot IS 'where each series'' results are in a block; a band has the number of its first series';

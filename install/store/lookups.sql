@@ -70,11 +70,13 @@ RETURNS TABLE (part_id bigint, run_id bigint, place timestamptz, "time" timestam
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT part_id, run.*, slots, (part_id, run_id, place, "values")::benchlog_internal.reading
-    FROM benchlog_internal.block, LATERAL (
+    FROM (
+        SELECT part_id, slots, "values" FROM benchlog_internal.block
+        WHERE (band, branch) = (of_band, of_branch COLLATE "C") AND part_id BETWEEN first_part AND last_part AND status = 'ok' OFFSET 0
+    ) AS block, LATERAL (
         SELECT run_id, place, "time" FROM benchlog_run
         WHERE run_id = (SELECT run_id FROM benchlog_part WHERE part_id = block.part_id) AND NOT excluded OFFSET 0
-    ) AS run
-    WHERE (band, branch) = (of_band, of_branch COLLATE "C") AND part_id BETWEEN first_part AND last_part AND status = 'ok';
+    ) AS run;
 END;
 COMMENT ON FUNCTION benchlog_internal.band_history IS 'the good blocks of a band on a branch, less those of excluded runs';
 

@@ -126,27 +126,32 @@ LANGUAGE sql STABLE PARALLEL SAFE
 RETURN ARRAY(SELECT benchlog_internal.torchbench_score_times(benchlog_internal.torchbench_run_times(run), benchlog_internal.torchbench_run_times(baseline), 'v1'));
 COMMENT ON FUNCTION benchlog_internal.torchbench_score_run IS 'score v1 of one stored run against another';
 
--- Scores these runs again, and those of their testbeds that were scored with another model table.
-CREATE FUNCTION benchlog_internal.refresh_tools(of_suite text, of_testbed text, run_ids bigint[]) RETURNS void LANGUAGE sql
-BEGIN ATOMIC
-    WITH due AS MATERIALIZED (
-        SELECT run_id FROM benchlog_run
-        WHERE (suite, testbed) = (of_suite, of_testbed)
-            AND EXISTS (SELECT FROM benchlog_series WHERE (suite, testbed, format) = (of_suite, of_testbed, 'torchbench'))
-            AND (run_id IN (SELECT unnest(run_ids)) OR (
-                SELECT models_hash FROM benchlog_internal.torchbench_run_score WHERE run_id = benchlog_run.run_id
-            ) IS DISTINCT FROM (SELECT benchlog_internal.torchbench_models_hash()))
-    ), scored AS (
-        INSERT INTO benchlog_internal.torchbench_run_score
-        SELECT run_id, (SELECT benchlog_internal.torchbench_models_hash()),
-            benchlog_internal.torchbench_score_run(run_id, baseline_run_id)
-        FROM due JOIN benchlog_internal.run_score USING (run_id)
-        ON CONFLICT (run_id) DO UPDATE SET models_hash = excluded.models_hash, scores = excluded.scores
-        RETURNING run_id
-    )
-    DELETE FROM benchlog_internal.torchbench_run_score
-    WHERE run_id = ANY (ARRAY(SELECT unnest(run_ids) EXCEPT TABLE scored));
-END;
+CREATE INDEX benchlog_series_of_torchbench ON benchlog_series ((testbed COLLATE "C"), suite) WHERE format = 'torchbench';
+
+-- Scores these runs again or, if the others were scored with another model table, all of the testbed's.
+CREATE FUNCTION benchlog_internal.refresh_tools(of_suite text, of_testbed text, run_ids bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    present_hash text;
+BEGIN
+    DELETE FROM benchlog_internal.torchbench_run_score WHERE run_id = ANY (run_ids);
+    IF NOT EXISTS (SELECT FROM @extschema@.benchlog_series WHERE (testbed COLLATE "C", suite, format) = (of_testbed, of_suite, 'torchbench')) THEN
+        RETURN;
+    END IF;
+
+    present_hash := benchlog_internal.torchbench_models_hash();
+    IF present_hash IS DISTINCT FROM (
+        SELECT models_hash FROM @extschema@.benchlog_run AS run,
+            LATERAL (SELECT models_hash FROM benchlog_internal.torchbench_run_score WHERE run_id = run.run_id OFFSET 0) AS scored
+        WHERE (suite, testbed) = (of_suite, of_testbed) LIMIT 1)
+    THEN
+        run_ids := ARRAY(SELECT run_id FROM @extschema@.benchlog_run WHERE (suite, testbed) = (of_suite, of_testbed));
+    END IF;
+    INSERT INTO benchlog_internal.torchbench_run_score
+    SELECT run_id, present_hash, benchlog_internal.torchbench_score_run(run_id, baseline_run_id)
+    FROM benchlog_internal.run_score WHERE run_id = ANY (run_ids)
+    ON CONFLICT (run_id) DO UPDATE SET models_hash = excluded.models_hash, scores = excluded.scores;
+END $$;
 COMMENT ON FUNCTION benchlog_internal.refresh_tools IS 'brings what is stored for a tool''s own views up to date with rescored runs';
 
 -- Scores from before an edit of the model table are worked out afresh until the next load.

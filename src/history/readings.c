@@ -32,8 +32,7 @@ GetSlotValues(Datum datum)
 				 errmsg("a block has %d values, but there are only %d slots", length, BAND_WIDTH)));
 	for (int i = 0; i < length; i += BITS_PER_BYTE)
 		slots |= (uint64) (present ? present[i / BITS_PER_BYTE] : 0xFF) << i;
-	if (length < BAND_WIDTH)
-		slots &= (UINT64CONST(1) << length) - 1;
+	slots &= (UINT64CONST(1) << length) - 1;
 	return (SlotValues){slots, (const double *) ARR_DATA_PTR(array)};
 }
 

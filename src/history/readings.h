@@ -4,10 +4,11 @@
 
 #include "datatype/timestamp.h"
 #include "fmgr.h"
+#include "port/pg_bitutils.h"
 #include "utils/array.h"
 
-/* So many series share a block. */
-#define BAND_WIDTH 64
+/* So many series share a block: one for each bit of a bigint, bar its sign. */
+#define BAND_WIDTH 63
 
 /* Where a run stands in history. */
 typedef struct RunPlace
@@ -48,13 +49,12 @@ extern int DenseLength(ArrayType *array);
 static inline bool
 FindValue(SlotValues block, int slot, double *value)
 {
-	uint64 bit = UINT64CONST(1) << ((slot - 1) & (BAND_WIDTH - 1));
+	uint64 bit = slot >= 1 && slot <= BAND_WIDTH ? UINT64CONST(1) << (slot - 1) : 0;
 	uint64 before = block.slots & (bit - 1);
 
 	if (!(block.slots & bit))
 		return false;
-	*value = block.values[before == bit - 1 ? (slot - 1) & (BAND_WIDTH - 1) :
-											  __builtin_popcountll(before)];
+	*value = block.values[before == bit - 1 ? slot - 1 : pg_popcount64(before)];
 	return true;
 }
 

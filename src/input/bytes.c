@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/stringinfo.h"
 #include "miscadmin.h"
 
 #include "input/bytes.h"
@@ -12,6 +13,9 @@
 #include "input/members.h"
 
 #define CHUNK_SIZE (64 * 1024)
+
+/* A compressed log that is checked before it is read is kept up to this size, or unpacked again. */
+#define MOST_KEPT (16 * MEGABYTE)
 
 struct ByteStream
 {
@@ -29,6 +33,8 @@ struct ByteStream
 
 	Decompressor *decompressor;
 	bool is_compressed;
+	StringInfoData kept;
+	Slice unread; /* of what was kept */
 
 	char read_buffer[CHUNK_SIZE];
 	char output[CHUNK_SIZE];
@@ -47,6 +53,7 @@ NewByteStream(void)
 
 	memset(stream, 0, offsetof(ByteStream, read_buffer));
 	stream->fd = -1;
+	initStringInfo(&stream->kept);
 	stream->decompressor = NewDecompressor();
 	stream->cleanup = (MemoryContextCallback){.func = FreeByteStream, .arg = stream};
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &stream->cleanup);
@@ -179,6 +186,25 @@ PeekBytes(ByteStream *stream, const LogSource *source, Problems *problems)
 	return stream->peeked;
 }
 
+static void
+CheckWhole(ByteStream *stream)
+{
+	Slice bytes;
+
+	resetStringInfo(&stream->kept);
+	while ((bytes = NextBytes(stream)).len > 0)
+	{
+		if (stream->total_out <= (int64) MOST_KEPT)
+			appendBinaryStringInfoNT(&stream->kept, bytes.data, bytes.len);
+	}
+	if (stream->problems->failure)
+		return;
+	if (stream->total_out == stream->kept.len)
+		stream->unread = (Slice){stream->kept.data, stream->kept.len};
+	else
+		StartReading(stream, stream->source, stream->problems);
+}
+
 void
 OpenBytes(ByteStream *stream, const LogSource *source, Problems *problems)
 {
@@ -194,13 +220,8 @@ OpenBytes(ByteStream *stream, const LogSource *source, Problems *problems)
 	}
 	else
 		StartReading(stream, source, problems);
-	if (!stream->is_compressed || !source->check_first)
-		return;
-
-	while (NextBytes(stream).len > 0)
-		continue;
-	if (!problems->failure)
-		StartReading(stream, source, problems);
+	if (stream->is_compressed && source->check_first)
+		CheckWhole(stream);
 }
 
 /* The next bytes, valid until the next call. None at the end, or once the log has failed. */
@@ -216,6 +237,11 @@ NextBytes(ByteStream *stream)
 	bytes = stream->peeked;
 	if (bytes.len > 0)
 		stream->peeked = NO_SLICE;
+	else if (stream->unread.len > 0)
+	{
+		bytes = (Slice){stream->unread.data, Min(stream->unread.len, CHUNK_SIZE)};
+		stream->unread = SliceBetween(SliceEnd(bytes), SliceEnd(stream->unread));
+	}
 	else if (stream->is_compressed)
 		bytes = NextDecompressed(stream);
 	else if (HaveInput(stream))
@@ -231,7 +257,7 @@ CloseBytes(ByteStream *stream)
 		CloseLogFile(stream->fd);
 	stream->fd = -1;
 	stream->borrowed = NULL;
-	stream->peeked = NO_SLICE;
+	stream->peeked = stream->unread = NO_SLICE;
 }
 
 /* The size of a stream that can be read in any order, or else 0. */

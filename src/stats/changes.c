@@ -122,8 +122,9 @@ ChanceOfNewest(const Levels *levels, int points, const Residuals *residuals)
 }
 
 /*
- * Whether over a tenth of the recent points lie beyond the newest on each side. It is then within four
- * of RecentResiduals' deviations, however many points that leaves out, and counting costs far less.
+ * Whether over a tenth of the recent points lie beyond the newest on each side. It is then within
+ * four of RecentResiduals' deviations, however many points that leaves out, and counting costs far
+ * less.
  */
 static bool
 NewestIsOrdinary(const Levels *levels)

@@ -180,14 +180,14 @@ FindKind(Gatherer *gatherer, Row row)
 		return kind;
 
 	*kind = (Kind){.format = Keep(gatherer, row.values[MEASURED_FORMAT]),
-					   .benchmark = Keep(gatherer, row.values[MEASURED_BENCHMARK]),
-					   .params = Keep(gatherer, row.values[MEASURED_PARAMS]),
-					   .metric = Keep(gatherer, row.values[MEASURED_METRIC]),
-					   .unit = Keep(gatherer, PointerAt(row, MEASURED_UNIT)),
-					   .better = Keep(gatherer, PointerAt(row, MEASURED_BETTER)),
-					   .summary = Keep(gatherer, row.values[MEASURED_SUMMARY]),
-					   .scored = DatumGetBool(row.values[MEASURED_SCORED]),
-					   .exact = DatumGetBool(row.values[MEASURED_EXACT])};
+				   .benchmark = Keep(gatherer, row.values[MEASURED_BENCHMARK]),
+				   .params = Keep(gatherer, row.values[MEASURED_PARAMS]),
+				   .metric = Keep(gatherer, row.values[MEASURED_METRIC]),
+				   .unit = Keep(gatherer, PointerAt(row, MEASURED_UNIT)),
+				   .better = Keep(gatherer, PointerAt(row, MEASURED_BETTER)),
+				   .summary = Keep(gatherer, row.values[MEASURED_SUMMARY]),
+				   .scored = DatumGetBool(row.values[MEASURED_SCORED]),
+				   .exact = DatumGetBool(row.values[MEASURED_EXACT])};
 	kind->digest = DigestKind(kind);
 	return kind;
 }
@@ -208,7 +208,8 @@ FindPart(Gatherer *gatherer, Passage *passage, const Track *track, Row row)
 	bool found;
 
 	if (last && last->passage == passage && last->own_labels == track->own_labels &&
-		last->observed_at == ObservedAt(row) && SameBytes(last->context, row.values[MEASURED_CONTEXT]))
+		last->observed_at == ObservedAt(row) &&
+		SameBytes(last->context, row.values[MEASURED_CONTEXT]))
 		return last;
 
 	AddNumberToKey(gatherer->parts, (int64) passage);

@@ -227,7 +227,8 @@ FindLabels(Import *import, Row row)
 	bool found;
 
 	AddValueToKey(import->labels, row.values[MEASURED_LABELS]);
-	AddNumberToKey(import->labels, row.nulls[IMPORT_TIME] ? NONE : DatumGetInt64(row.values[IMPORT_TIME]));
+	AddNumberToKey(import->labels,
+				   row.nulls[IMPORT_TIME] ? NONE : DatumGetInt64(row.values[IMPORT_TIME]));
 	for (size_t column = IMPORT_TIME + 1; column < IMPORT_WIDTH; column++)
 	{
 		AddNumberToKey(import->labels, row.nulls[column]);

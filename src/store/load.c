@@ -30,6 +30,7 @@ struct Load
 	Scratch *results;
 	LoadReader *reader;
 	Writer *writer;
+	WaitingParts waiting;
 	List *logs;
 	TimestampTz reported_at;
 };
@@ -40,6 +41,7 @@ NewLoad(void)
 	Load *load = palloc0(sizeof(Load));
 
 	load->memory = CurrentMemoryContext;
+	load->waiting.memory = load->memory;
 	load->rights = FindRights();
 	load->unpacker = NewUnpacker();
 	load->spool = NewSpool();
@@ -256,7 +258,7 @@ PutWave(Load *load, List *wave)
 			ReadNewLog(load->reader, log);
 			joined = lappend(joined, log);
 		}
-		PutLogs(load->writer, load->spool, matcher, ready);
+		PutLogs(load->writer, load->spool, matcher, ready, &load->waiting);
 		NoteOtherCommits(ready, load->memory);
 		wave = joined;
 	}
@@ -313,6 +315,7 @@ RunLoad(Load *load, Datum default_branch)
 		MemoryContextReset(wave_memory);
 	}
 	MemoryContextSwitchTo(caller);
+	FileWaitingParts(&load->waiting);
 	FinishWriter(load->writer, default_branch);
 	StopWriting(&load->rights);
 	FreeScratch(load->results);

@@ -128,7 +128,8 @@ DigestKind(const Kind *kind)
 						 .unit = HashOf(kind->unit)};
 
 	/* A metric that has a direction but no score only mirrors another. */
-	if (kind->exact || (kind->better && !kind->scored) || SliceIs(DatumGetBytes(kind->summary), "last"))
+	if (kind->exact || (kind->better && !kind->scored) ||
+		SliceIs(DatumGetBytes(kind->summary), "last"))
 		return digest;
 	if (kind->unit)
 		digest.is_timing = IsTimingUnit(DatumGetSlice(kind->unit));
@@ -144,7 +145,9 @@ DescribeSubject(Divider *divider, const Kind *kind, Datum labels, Row row)
 	bool is_from_path = DatumGetBool(row.values[MEASURED_NAMED_BY_PATH]);
 
 	return (Subject){.name = Mix(is_from_path ? 0 : digest->benchmark, digest->metric),
-					 .settings = divider->path.params ? HashWithout(kind->params, divider->path.params) : digest->params,
+					 .settings = divider->path.params ?
+									 HashWithout(kind->params, divider->path.params) :
+									 digest->params,
 					 .all = Mix(Mix(digest->benchmark, digest->params),
 								Mix(digest->unit, HashAgain(&divider->labels, labels, 0))),
 					 .kind = digest};
@@ -362,7 +365,8 @@ NoteResult(Divider *divider, const Subject *subject, Datum context, Row row)
 	open->settings =
 		Mix(open->settings, Mix(subject->name ^ subject->settings,
 								HashAgain(&divider->context, context, divider->path.context)));
-	open->all = Mix(open->all, Mix(subject->all, HashAgain(&divider->status, row.values[MEASURED_STATUS], 0)));
+	open->all = Mix(open->all,
+					Mix(subject->all, HashAgain(&divider->status, row.values[MEASURED_STATUS], 0)));
 	open->passage->results++;
 }
 

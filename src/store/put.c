@@ -305,25 +305,30 @@ WriteSources(Put *put)
 	WriteChunks(put);
 }
 
-/* The heirs take over what was done to the parts that they replace, which then go. */
 static void
-FileParts(Put *put, List *parts)
+FileHeirs(List *heirs, List *removed_passages)
 {
 	static DbQuery file = {
 		.sql =
 			"SELECT benchlog_internal.file_parts(coalesce(array_agg(part_id), '{}'), array_agg(source_id),"
 			" array_agg(passage), $1, $2) FROM batch",
 		&heir_layout};
-	static DbQuery add_passages = {
-		.sql =
-			"INSERT INTO benchlog_internal.passage (source_id, passage, place_in_line, first_line, opening,"
-			" digest, reading, settled, repeats_source_id, written_at, follows_pause, format, labels, trail)"
-			" SELECT source_id, passage, place_in_line, first_line, opening, digest, reading, settled,"
-			" repeats_source_id, written_at, follows_pause, format, labels, trail FROM batch",
-		&passage_layout};
-	List *heirs = NIL;
 	List *source_ids = NIL;
 	List *numbers = NIL;
+	ListCell *cell;
+
+	foreach(cell, removed_passages)
+	{
+		source_ids = AppendDatum(source_ids, ((Passage *) lfirst(cell))->source_id);
+		numbers = AppendDatum(numbers, Int32GetDatum(((Passage *) lfirst(cell))->passage));
+	}
+	if (heirs != NIL || source_ids != NIL)
+		RunQuery(&file, heirs, ArrayArgument(INT8OID, source_ids), ArrayArgument(INT4OID, numbers));
+}
+
+static List *
+AppendHeirs(List *heirs, List *parts)
+{
 	ListCell *cell;
 
 	foreach(cell, parts)
@@ -335,18 +340,49 @@ FileParts(Put *put, List *parts)
 
 		heirs = lappend(heirs, CopyStruct(&heir, sizeof(heir)));
 	}
-	foreach(cell, put->removed_passages)
+	return heirs;
+}
+
+void
+FileWaitingParts(WaitingParts *waiting)
+{
+	FileHeirs(waiting->parts, NIL);
+	list_free_deep(waiting->parts);
+	waiting->parts = NIL;
+}
+
+/*
+ * The heirs take over what was done to the parts that they replace, which then go. If nothing is
+ * replaced the parts wait, since filing them works through all that their runs already have.
+ */
+static void
+FileParts(Put *put, WaitingParts *waiting, List *parts)
+{
+	static DbQuery add_passages = {
+		.sql =
+			"INSERT INTO benchlog_internal.passage (source_id, passage, place_in_line, first_line, opening,"
+			" digest, reading, settled, repeats_source_id, written_at, follows_pause, format, labels, trail)"
+			" SELECT source_id, passage, place_in_line, first_line, opening, digest, reading, settled,"
+			" repeats_source_id, written_at, follows_pause, format, labels, trail FROM batch",
+		&passage_layout};
+
+	if (put->removed_passages == NIL)
 	{
-		source_ids = AppendDatum(source_ids, ((Passage *) lfirst(cell))->source_id);
-		numbers = AppendDatum(numbers, Int32GetDatum(((Passage *) lfirst(cell))->passage));
+		MemoryContext caller = MemoryContextSwitchTo(waiting->memory);
+
+		waiting->parts = AppendHeirs(waiting->parts, parts);
+		MemoryContextSwitchTo(caller);
 	}
-	if (heirs != NIL || source_ids != NIL)
-		RunQuery(&file, heirs, ArrayArgument(INT8OID, source_ids), ArrayArgument(INT4OID, numbers));
+	else
+	{
+		FileWaitingParts(waiting);
+		FileHeirs(AppendHeirs(NIL, parts), put->removed_passages);
+	}
 	WriteBatch(&add_passages, put->added_passages);
 }
 
 void
-PutLogs(Writer *writer, Spool *spool, Matcher *matcher, List *logs)
+PutLogs(Writer *writer, Spool *spool, Matcher *matcher, List *logs, WaitingParts *waiting)
 {
 	Put put = {
 		.writer = writer, spool, matcher, ExtensionRelation("benchlog_source_source_id_seq")};
@@ -358,6 +394,6 @@ PutLogs(Writer *writer, Spool *spool, Matcher *matcher, List *logs)
 		PutLog(&put, lfirst(cell));
 	WriteSources(&put);
 	parts = FlushWriter(writer);
-	FileParts(&put, parts);
+	FileParts(&put, waiting, parts);
 	list_free(parts);
 }

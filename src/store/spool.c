@@ -172,9 +172,12 @@ AddToSpool(Spool *spool, const LogSource *source, Problems *problems)
 {
 	Spooled spooled = {.start = ScratchEnd(spool->chunks)};
 	pg_cryptohash_ctx *hasher = StartHash();
+	LogSource unchecked = *source;
 	Slice bytes;
 
-	OpenBytes(spool->bytes, source, problems);
+	/* Nothing is made of the bytes before their end, so damage is found in time. */
+	unchecked.check_first = false;
+	OpenBytes(spool->bytes, &unchecked, problems);
 	while ((bytes = NextBytes(spool->bytes)).len > 0)
 	{
 		int searched = spool->plain.len;
@@ -188,9 +191,7 @@ AddToSpool(Spool *spool, const LogSource *source, Problems *problems)
 	TakeLines(spool, &spooled, hasher, spool->plain.len, true);
 
 	spooled.fingerprint.hash = FinishHash(hasher);
-	if (problems->failure)
-		spooled.fingerprint.hash = 0;
-	return spooled;
+	return problems->failure ? (Spooled){.start = spooled.start} : spooled;
 }
 
 /* Whether the first bytes of a log are the whole of another. */

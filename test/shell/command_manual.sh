@@ -30,7 +30,9 @@ zsh_offers() {
 	zsh -fs "$share/zsh/site-functions" "$1" <<-'END'
 		zmodload zsh/zpty
 		zpty shell TERM=dumb zsh -fi
-		zpty -w shell "fpath=($1 \$fpath); autoload compinit; compinit -uD; LISTMAX=999; stty cols 200 rows 99; echo rea''dy"
+		zpty -w shell "fpath=($1 \$fpath); autoload compinit; compinit -uD; LISTMAX=999; stty cols 200 rows 99"
+		# Keys that come before the line editor starts would be the terminal's to edit.
+		zpty -w shell "announce() { echo rea''dy }; zle -N zle-line-init announce"
 		zpty -r shell shown '*ready*'
 		zpty -w shell "benchlog $2"$'\t\C-u'"echo fini''shed"
 		zpty -r shell shown '*finished*'

@@ -159,11 +159,13 @@ ReadValues(const Contestant *contestant, const Runs *runs, int *ends, Track *tra
 
 	for (int run = 0; run < runs->count; run++)
 	{
-		if (ends[run + 1] == ends[run])
+		int count = ends[run + 1] - ends[run];
+
+		if (count == 0)
 			continue;
 		track->history += run < runs->history;
 		track->runs[track->n] = run;
-		track->values[track->n++] = Median(track->values + ends[run], ends[run + 1] - ends[run]);
+		track->values[track->n++] = count > 1 ? Median(track->values + ends[run], count) : track->values[ends[run]];
 	}
 }
 

@@ -33,11 +33,7 @@ typedef struct Piece
 static double
 RunningMedian(const double *values, int n, int position)
 {
-	const double *v = values + Max(0, Min(position - 2, n - 5));
-	double a = Max(Min(v[0], v[1]), Min(v[2], v[3]));
-	double b = Min(Max(v[0], v[1]), Max(v[2], v[3]));
-
-	return Max(Min(a, b), Min(Max(a, b), v[4]));
+	return MedianOfFive(values + Max(0, Min(position - 2, n - 5)));
 }
 
 /* The deviation of a block, from the steps between neighbours, few of which are level shifts. */
@@ -64,7 +60,7 @@ SinglePoints(const double *values, int n)
 
 	for (int start = 0; start < n; start += NOISE_BLOCK)
 	{
-		double next = BlockNoise(values, n, start + NOISE_BLOCK);
+		double next = start + NOISE_BLOCK < n - 1 ? BlockNoise(values, n, start + NOISE_BLOCK) : own;
 
 		/* A block may hold the end of a far quieter level, whose shifts its noise would drown. */
 		double noise = Min(own, 2 * Min(previous, next));

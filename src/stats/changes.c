@@ -82,7 +82,8 @@ RecentResiduals(const Levels *levels, int left_out, Residuals *residuals)
 	int end = levels->n - left_out;
 	int start = Max(levels->starts[current], end - REACH);
 
-	residuals->level = Summarize(levels->values + start, end - start, residuals->values).median;
+	memcpy(residuals->values, levels->values + start, (end - start) * sizeof(double));
+	residuals->level = Median(residuals->values, end - start);
 	residuals->n = residuals->degrees = 0;
 	for (int level = current; level >= 0 && residuals->n < ENOUGH_FOR_NOISE; level--)
 	{

@@ -24,6 +24,12 @@ typedef struct Neighbours
 	int runs[NEIGHBOURS];
 } Neighbours;
 
+typedef struct Candidate
+{
+	int run;
+	double distance;
+} Candidate;
+
 struct Kinds
 {
 	const Runs *runs;
@@ -31,7 +37,7 @@ struct Kinds
 	double **testimony;	 /* for each witness and run, where it stood */
 	int candidate_count; /* the recent runs that have values, newest first */
 	int candidates[RECENT_RUNS];
-	double (*distances)[RECENT_RUNS]; /* from each run to each candidate */
+	Candidate (*ranking)[RECENT_RUNS]; /* for each run, the candidates, nearest first */
 	Neighbours *neighbours;			  /* of each run, by all witnesses */
 };
 
@@ -47,7 +53,7 @@ Testimony(const Runs *runs, const double *row)
 		testimony[i] = fabs(testimony[i]);
 	usual = n > 0 ? fmax(NthSmallest(testimony, n, n * 3 / 4), 1e-9) : 1;
 	for (int run = 0; run < runs->count; run++)
-		testimony[run] = isnan(row[run]) ? 0 : fmax(-MAX_SAY, fmin(row[run] / usual, MAX_SAY));
+		testimony[run] = isnan(row[run]) ? 0 : Max(-MAX_SAY, Min(row[run] / usual, MAX_SAY));
 	return testimony;
 }
 
@@ -66,32 +72,76 @@ ChooseCandidates(Kinds *kinds, double *const *rows, int count)
 	}
 }
 
-/* The candidates nearest to a run, other than itself, without one witness's testimony. */
+/* The inner loop has a fixed length, so that the compiler vectorizes it. */
+static void
+AddDistances(const Kinds *kinds, const double *testimony, double (*distances)[RECENT_RUNS])
+{
+	double at_candidates[RECENT_RUNS] = {0};
+
+	for (int i = 0; i < kinds->candidate_count; i++)
+		at_candidates[i] = testimony[kinds->candidates[i]];
+	for (int run = 0; run < kinds->runs->count; run++)
+	{
+		double at_run = testimony[run];
+
+		for (int i = 0; i < RECENT_RUNS; i++)
+			distances[run][i] += fabs(at_run - at_candidates[i]);
+	}
+}
+
+/* Of two that are as near, the newer one wins. */
+static inline bool
+IsNearer(Candidate a, Candidate b)
+{
+	return a.distance < b.distance || (a.distance == b.distance && a.run > b.run);
+}
+
+/* Puts a candidate into a sorted list, whose last place is free. */
+static inline void
+Insert(Candidate candidate, Candidate *list, int n)
+{
+	int place = n - 1;
+
+	for (; place > 0 && IsNearer(candidate, list[place - 1]); place--)
+		list[place] = list[place - 1];
+	list[place] = candidate;
+}
+
+static void
+RankCandidates(const Kinds *kinds, const double *distances, Candidate *ranking)
+{
+	for (int i = 0; i < kinds->candidate_count; i++)
+		Insert((Candidate){kinds->candidates[i], distances[i]}, ranking, i + 1);
+}
+
+/*
+ * The candidates nearest to a run, other than itself, without one witness's testimony. A witness
+ * has little say, so the search can end early in the ranking by all of them.
+ */
 static Neighbours
 NearestRuns(const Kinds *kinds, int run, const double *without)
 {
 	int wanted = Max(1, Min(NEIGHBOURS, kinds->candidate_count / 2));
-	double distances[NEIGHBOURS];
+	double most_say = without ? fabs(without[run]) + MAX_SAY : 0;
+	Candidate best[NEIGHBOURS];
 	Neighbours nearest = {0};
 
 	for (int i = 0; i < kinds->candidate_count; i++)
 	{
-		int other = kinds->candidates[i];
-		double distance =
-			kinds->distances[run][i] - (without ? fabs(without[run] - without[other]) : 0);
-		int place;
+		Candidate other = kinds->ranking[run][i];
+		bool is_full = nearest.n == wanted;
 
-		if (other == run || (nearest.n == wanted && distance >= distances[wanted - 1]))
+		if (is_full && other.distance - most_say > best[wanted - 1].distance)
+			break;
+		if (without)
+			other.distance -= fabs(without[run] - without[other.run]);
+		if (other.run == run || (is_full && !IsNearer(other, best[wanted - 1])))
 			continue;
-		nearest.n = Min(nearest.n + 1, wanted);
-		for (place = nearest.n - 1; place > 0 && distance < distances[place - 1]; place--)
-		{
-			distances[place] = distances[place - 1];
-			nearest.runs[place] = nearest.runs[place - 1];
-		}
-		distances[place] = distance;
-		nearest.runs[place] = other;
+		nearest.n += !is_full;
+		Insert(other, best, nearest.n);
 	}
+	for (int i = 0; i < nearest.n; i++)
+		nearest.runs[i] = best[i].run;
 	return nearest;
 }
 
@@ -99,11 +149,12 @@ const Kinds *
 MatchRuns(const Runs *runs, double *const *rows, int count)
 {
 	Kinds *kinds = palloc(sizeof(Kinds));
+	double (*distances)[RECENT_RUNS] = palloc0(runs->count * sizeof(*distances));
 
 	*kinds = (Kinds){.runs = runs,
 					 .stride = (count + WITNESSES - 1) / WITNESSES,
 					 .testimony = palloc(WITNESSES * sizeof(double *)),
-					 .distances = palloc0(runs->count * sizeof(*kinds->distances)),
+					 .ranking = palloc(runs->count * sizeof(*kinds->ranking)),
 					 .neighbours = palloc(runs->count * sizeof(Neighbours))};
 	ChooseCandidates(kinds, rows, count);
 
@@ -113,12 +164,13 @@ MatchRuns(const Runs *runs, double *const *rows, int count)
 			Testimony(runs, rows[row]);
 
 		CHECK_FOR_INTERRUPTS();
-		for (int run = 0; run < runs->count; run++)
-			for (int i = 0; i < kinds->candidate_count; i++)
-				kinds->distances[run][i] += fabs(testimony[run] - testimony[kinds->candidates[i]]);
+		AddDistances(kinds, testimony, distances);
 	}
 	for (int run = 0; run < runs->count; run++)
+	{
+		RankCandidates(kinds, distances[run], kinds->ranking[run]);
 		kinds->neighbours[run] = NearestRuns(kinds, run, NULL);
+	}
 	return kinds;
 }
 
@@ -134,12 +186,12 @@ RemoveKinds(const Kinds *kinds, int number, double *row, double *removed)
 			is_witness ? NearestRuns(kinds, run, kinds->testimony[number / kinds->stride]) :
 						 kinds->neighbours[run];
 		double values[NEIGHBOURS];
-		int n;
+		int n = 0;
 
 		for (int i = 0; i < neighbours.n; i++)
-			values[i] = row[neighbours.runs[i]];
-		n = CopyPresent(values, neighbours.n, values);
-		removed[run] = n > 0 ? Median(values, n) : 0;
+			if (!isnan(row[neighbours.runs[i]]))
+				values[n++] = row[neighbours.runs[i]];
+		removed[run] = n == 5 ? MedianOfFive(values) : n > 0 ? Median(values, n) : 0;
 	}
 	for (int run = 0; run < kinds->runs->count; run++)
 		row[run] -= removed[run];

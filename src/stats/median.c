@@ -9,6 +9,9 @@
 
 #include "stats/median.h"
 
+/* So few values are quicker to sort than to partition. */
+#define FEW_VALUES 8
+
 #define ST_SORT SortDoubles
 #define ST_ELEMENT_TYPE double
 #define ST_COMPARE(a, b) ((*(a) > *(b)) - (*(a) < *(b)))
@@ -22,6 +25,30 @@ void
 SortValues(double *values, int n)
 {
 	SortDoubles(values, n);
+}
+
+/* Puts two values in order without a branch. */
+static inline void
+Order(double *a, double *b)
+{
+	double low = *b < *a ? *b : *a;
+
+	*b = *a > *b ? *a : *b;
+	*a = low;
+}
+
+/* Insertion that always goes all the way, which costs less than a mispredicted end. */
+static void
+SortFew(double *values, int n)
+{
+	for (int i = 1; i < n; i++)
+	{
+		double value = values[i];
+
+		for (int j = 0; j < i; j++)
+			Order(&values[j], &value);
+		values[i] = value;
+	}
 }
 
 /* Moves the values below a limit to the front and counts them. It has no branch to mispredict. */
@@ -41,12 +68,12 @@ MoveSmallerToFront(double *values, int n, double limit, bool or_equal)
 	return count;
 }
 
-/* The value at a 0-based rank, in O(n). It ends up at that index, with no larger one before it. */
+/* The value at a 0-based rank, in O(n). It ends up at that index, with the smaller ones before it. */
 double
 NthSmallest(double *values, int n, int rank)
 {
 	/* An order that defeats the choice of pivot uses up the rounds, and is sorted instead. */
-	for (int rounds = 3 * pg_leftmost_one_pos32(n); rounds > 0 && n > 1; rounds--)
+	for (int rounds = 3 * pg_leftmost_one_pos32(n); rounds > 0 && n > FEW_VALUES; rounds--)
 	{
 		double a = values[n / 4];
 		double b = values[n / 2];
@@ -70,9 +97,33 @@ NthSmallest(double *values, int n, int rank)
 		n -= settled;
 		rank -= settled;
 	}
-	if (n > 1)
+	if (n > FEW_VALUES)
 		SortValues(values, n);
+	else
+		SortFew(values, n);
 	return values[rank];
+}
+
+/* The smallest of one or more values. */
+double
+Smallest(const double *values, int n)
+{
+	double smallest = values[0];
+
+	for (int i = 1; i < n; i++)
+		smallest = Min(smallest, values[i]);
+	return smallest;
+}
+
+/* The largest of one or more values. */
+double
+Largest(const double *values, int n)
+{
+	double largest = values[0];
+
+	for (int i = 1; i < n; i++)
+		largest = Max(largest, values[i]);
+	return largest;
 }
 
 /* The median, in O(n). It is NaN if there are no values. */
@@ -88,9 +139,7 @@ Median(double *values, int n)
 	if (n % 2 == 1)
 		return upper;
 
-	lower = values[0];
-	for (int i = 1; i < n / 2; i++)
-		lower = Max(lower, values[i]);
+	lower = Largest(values, n / 2);
 	return isinf(lower + upper) ? lower / 2 + upper / 2 : (lower + upper) / 2;
 }
 

@@ -92,11 +92,11 @@ MiddleOfRun(const Grid *grid, int run)
 		return (Middle){NAN, NAN, NAN};
 
 	/* The middle pair, or the two beside the middle value. */
-	below = NthSmallest(column, n, n / 2 - 1);
-	above = NthSmallest(column, n, (n + 1) / 2);
-	if (n % 2 == 0)
-		return (Middle){(below + above) / 2, above, below};
 	median = NthSmallest(column, n, n / 2);
+	below = Largest(column, n / 2);
+	if (n % 2 == 0)
+		return (Middle){(below + median) / 2, median, below};
+	above = Smallest(column + n / 2 + 1, n / 2);
 	return (Middle){median, (median + above) / 2, (below + median) / 2};
 }
 
@@ -140,6 +140,13 @@ RemoveSteps(const Grid *grid)
 	MemoryContextDelete(work);
 }
 
+/* Only extremes need the costly test. */
+static bool
+IsNormalWithout(double value, double effect)
+{
+	return (value > 1e-100 && value < 1e100 && fabs(effect) < 100) || isnormal(value * exp(-effect));
+}
+
 /* Whether taking effects out of a track brings its recent values closer together. */
 static bool
 Follows(const Track *track, const double *effects)
@@ -148,7 +155,7 @@ Follows(const Track *track, const double *effects)
 	double after = 0;
 
 	for (int i = 0; i < track->n; i++)
-		if (!isnormal(track->values[i] * exp(-effects[i])))
+		if (!IsNormalWithout(track->values[i], effects[i]))
 			return false;
 	for (int i = Max(1, track->history - RECENT_RUNS); i < track->history; i++)
 	{

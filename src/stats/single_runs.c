@@ -26,7 +26,7 @@ Distance(const Straying *straying, double from, double to)
 	return straying->relative ? log(to) - log(from) : to / HEADROOM - from / HEADROOM;
 }
 
-/* The root of the sum of squares of sorted distances, without overflow. */
+/* The root of the sum of squares of distances that end in the largest, without overflow. */
 static double
 Length(const double *distances, int n)
 {
@@ -50,7 +50,8 @@ MeasureDistances(Straying *straying, double *distances, int n, int degrees)
 	if (degrees == 0)
 		return;
 
-	SortValues(distances, n);
+	/* This leaves the largest two at the end. */
+	NthSmallest(distances, n, Max(0, n - 2));
 	rest = Length(distances, n - 1);
 	largest = straying->furthest = distances[n - 1];
 	if (degrees > MIN_DEGREES && largest > 0)

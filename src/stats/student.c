@@ -43,8 +43,8 @@ StudentTails(double t, double degrees)
 }
 
 /* The inverse of StudentTails. The curve is convex, so Newton's method cannot overshoot. */
-double
-StudentLimit(double tails, double degrees)
+static double
+FindLimit(double tails, double degrees)
 {
 	double peak = exp(-LogBeta(degrees / 2, 0.5)) / sqrt(degrees);
 	double t = 0;
@@ -58,4 +58,19 @@ StudentLimit(double tails, double degrees)
 		t += step;
 	} while (step > t * sqrt(PRECISION));
 	return t;
+}
+
+/* The series of a suite mostly ask for the same limit. */
+double
+StudentLimit(double tails, double degrees)
+{
+	static double last_tails = NAN, last_degrees, last_limit;
+
+	if (tails != last_tails || degrees != last_degrees)
+	{
+		last_limit = FindLimit(tails, degrees);
+		last_tails = tails;
+		last_degrees = degrees;
+	}
+	return last_limit;
 }

@@ -60,13 +60,13 @@ CREATE FUNCTION benchlog_internal.is_same_setup(differing text[]) RETURNS boolea
 RETURN differing <@ array_append(benchlog_internal.moment_labels(), 'branch');
 COMMENT ON FUNCTION benchlog_internal.is_same_setup IS 'whether two sides differ only in their code or time, as a gate''s do';
 
-CREATE FUNCTION benchlog_internal.series_if(id integer, wanted_params jsonb) RETURNS SETOF benchlog_series LANGUAGE sql STABLE
+CREATE FUNCTION benchlog_internal.series_with(wanted_params jsonb, side jsonb) RETURNS SETOF integer LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT * FROM benchlog_series AS series
-    WHERE series_id = id AND (wanted_params = '{}' OR benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params))
-    OFFSET 0;
+    SELECT series_id FROM benchlog_series AS series
+    WHERE (suite, testbed) = (side ->> 'suite', side ->> 'testbed')
+        AND benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params);
 END;
-COMMENT ON FUNCTION benchlog_internal.series_if IS 'a series, or no row if it lacks these parameters';
+COMMENT ON FUNCTION benchlog_internal.series_with IS 'the series of a side''s suite and testbed that have these parameters';
 
 -- A label such as batch=32 may be a parameter too, which then must not keep the sides apart either.
 CREATE FUNCTION benchlog_internal.swept_keys(baseline jsonb, contender jsonb, differing text[], old_ids integer[], new_ids integer[])
@@ -82,7 +82,7 @@ COMMENT ON FUNCTION benchlog_internal.swept_keys IS 'the parameters that the sid
 CREATE FUNCTION benchlog_internal.compare_testbed(baseline jsonb, contender jsonb, differing text[], ignored text[],
                                                   by_path boolean, given_size float8, rate float8)
 RETURNS SETOF benchlog_internal.outcome
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     moments constant text[] := benchlog_internal.moment_labels();
     is_same_setup constant boolean := benchlog_internal.is_same_setup(differing);
@@ -90,9 +90,8 @@ DECLARE
     new_parts bigint[] := benchlog_internal.nearest_parts(contender, NULL, '{}');
     old_parts bigint[];
     history_parts bigint[];
-    old_run @extschema@.benchlog_run;
-    last_old_parts bigint[];
-    last_new_parts bigint[];
+    old_last benchlog_internal.last_of_side;
+    new_last benchlog_internal.last_of_side := benchlog_internal.latest_run(new_parts);
     history record;
     contending record;
     old_runs bigint[];
@@ -104,55 +103,48 @@ DECLARE
     contestants benchlog_internal.contestant[];
 BEGIN
     IF differing = '{}' AND baseline <> contender THEN
-        taken := ARRAY(SELECT run_id FROM benchlog_internal.matching_runs(contender));
+        taken := benchlog_internal.all_runs(contender);
     END IF;
     IF NOT baseline ?| moments AND is_same_setup THEN
-        old_parts := benchlog_internal.parts_before(baseline, (benchlog_internal.latest_run(new_parts)).commit, taken);
+        old_parts := benchlog_internal.parts_before(baseline, new_last.commit, taken);
     ELSE
         old_parts := benchlog_internal.nearest_parts(baseline, NULL, taken);
     END IF;
 
     -- A baseline that lies wholly within the contender, as a commit within its branch, is taken out of it.
     IF old_parts = '{}' THEN
-        taken := ARRAY(SELECT run_id FROM benchlog_internal.matching_runs(baseline));
+        taken := benchlog_internal.all_runs(baseline);
         IF benchlog_internal.nearest_parts(contender, NULL, taken) <> '{}' THEN
             old_parts := benchlog_internal.nearest_parts(baseline, NULL, '{}');
             new_parts := benchlog_internal.nearest_parts(contender, NULL, taken);
+            new_last := benchlog_internal.latest_run(new_parts);
         END IF;
     END IF;
 
-    old_run := benchlog_internal.latest_run(old_parts);
+    old_last := benchlog_internal.latest_run(old_parts);
     history_parts := old_parts;
     IF baseline ?| moments AND old_parts <> '{}' THEN
         history_parts := ARRAY(
             SELECT unnest(old_parts) UNION
             SELECT unnest(benchlog_internal.nearest_parts(
-                (baseline - moments) || jsonb_build_object('branch', old_run.branch),
-                old_run.place, benchlog_internal.runs_of(new_parts)))
+                (baseline - moments) || jsonb_build_object('branch', old_last.branch),
+                old_last.place, benchlog_internal.runs_of(new_parts)))
             ORDER BY 1);
     END IF;
-    last_old_parts := ARRAY(
-        SELECT part_id FROM @extschema@.benchlog_part WHERE run_id = old_run.run_id
-        INTERSECT SELECT unnest(old_parts) ORDER BY 1);
-    last_new_parts := ARRAY(
-        SELECT part_id FROM @extschema@.benchlog_part WHERE run_id = (benchlog_internal.latest_run(new_parts)).run_id
-        INTERSECT SELECT unnest(new_parts) ORDER BY 1);
 
-    SELECT * INTO history FROM benchlog_internal.number_runs(history_parts, 0);
-    SELECT * INTO contending FROM benchlog_internal.number_runs(new_parts, cardinality(history.run_ids));
+    history := benchlog_internal.number_runs(history_parts, 0);
+    contending := benchlog_internal.number_runs(new_parts, cardinality(history.run_ids));
     old_runs := benchlog_internal.runs_of(old_parts);
     in_baseline := ARRAY(SELECT run_id = ANY (old_runs) FROM unnest(history.run_ids) AS run_id);
     old_numbers := array_positions(in_baseline, true);
 
     WITH old_side AS MATERIALIZED (
-        SELECT found.*, s
-        FROM benchlog_internal.results_in(history.parts, history.numbers) AS found,
-            benchlog_internal.series_if(found.series_id, old_params) AS s
-        WHERE CASE WHEN history_parts = old_parts THEN true ELSE runs && old_numbers END
+        SELECT * FROM benchlog_internal.results_in(history.parts, history.numbers)
+        WHERE ((SELECT history_parts = old_parts) OR runs && old_numbers)
+            AND (old_params = '{}' OR series_id IN (SELECT * FROM benchlog_internal.series_with(old_params, baseline)))
     ), new_side AS MATERIALIZED (
-        SELECT found.*, s
-        FROM benchlog_internal.results_in(contending.parts, contending.numbers) AS found,
-            benchlog_internal.series_if(found.series_id, new_params) AS s
+        SELECT * FROM benchlog_internal.results_in(contending.parts, contending.numbers)
+        WHERE new_params = '{}' OR series_id IN (SELECT * FROM benchlog_internal.series_with(new_params, contender))
     ), expected AS MATERIALIZED (
         -- Each point of a sweep may be a run of its own. Its last pass began after the last run that was repeated.
         SELECT CASE WHEN is_same_setup THEN old_numbers[cardinality(old_numbers):] ELSE ARRAY(
@@ -162,7 +154,7 @@ BEGIN
                 ) AS second_last)) END AS runs
     ), pairs AS (
         -- A full join is never a nested loop, whatever the planner makes of these sizes.
-        SELECT coalesce(new_side.s, old_side.s) AS s, old_id, kept_apart_by,
+        SELECT coalesce(new_id, old_id) AS series_id, old_id, kept_apart_by,
             old_side.runs || new_side.runs AS runs, old_side."values" || new_side."values" AS "values",
             -- Repeats count only where runs are few.
             old_id IS NOT NULL AND new_id IS NOT NULL AND least(
@@ -177,14 +169,20 @@ BEGIN
         WHERE CASE WHEN new_id IS NULL THEN old_side.runs && (TABLE expected) ELSE true END
     )
     SELECT array_agg((
-        (s).series_id, old_id, family, CASE (s).better WHEN 'lower' THEN 1 WHEN 'higher' THEN -1 END,
-        (s).exact, benchlog_internal.looks_exact((s).metric, (s).unit), (s).unit = 's', size.min_size, runs, "values",
-        CASE WHEN is_young THEN benchlog_internal.repeats(old_id, last_old_parts) END,
-        CASE WHEN is_young THEN benchlog_internal.repeats((s).series_id, last_new_parts) END,
+        series_id, old_id, family_number, CASE better WHEN 'lower' THEN 1 WHEN 'higher' THEN -1 END,
+        exact, benchlog_internal.looks_exact(metric, unit), unit = 's', min_size, runs, "values",
+        CASE WHEN is_young THEN benchlog_internal.repeats(old_id, old_last.own_parts) END,
+        CASE WHEN is_young THEN benchlog_internal.repeats(series_id, new_last.own_parts) END,
         kept_apart_by
-    )::benchlog_internal.contestant ORDER BY family, (s).series_id) INTO contestants
-    FROM (SELECT *, dense_rank() OVER (ORDER BY benchlog_internal.family((s).unit)) AS family FROM pairs) AS numbered,
-        benchlog_internal.min_size_of((s).suite, (s).benchmark, (s).metric, given_size) AS size;
+    )::benchlog_internal.contestant) INTO contestants
+    FROM (
+        SELECT pairs.*, s.*, size.min_size, dense_rank() OVER (ORDER BY family) AS family_number
+        FROM pairs,
+            LATERAL (SELECT suite, benchmark, metric, unit, better, exact, benchlog_internal.family(unit)
+                     FROM @extschema@.benchlog_series WHERE series_id = pairs.series_id OFFSET 0) AS s,
+            benchlog_internal.min_size_of(suite, benchmark, metric, given_size) AS size
+        ORDER BY family, series_id
+    ) AS in_order;
 
     RETURN QUERY
     SELECT * FROM benchlog_internal.contest(

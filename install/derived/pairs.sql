@@ -82,13 +82,17 @@ CREATE FUNCTION benchlog_internal.pair_series(old_ids integer[], new_ids integer
 RETURNS TABLE (old_id integer, new_id integer, kept_apart_by text[])
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_nestloop = off AS $$
 DECLARE
-    old_left integer[] := ARRAY(SELECT unnest(old_ids) EXCEPT SELECT unnest(new_ids));
-    new_left integer[] := ARRAY(SELECT unnest(new_ids) EXCEPT SELECT unnest(old_ids));
+    shared integer[];
+    old_left integer[];
+    new_left integer[];
     aliases jsonb := '{}';
     old_paired integer[];
     new_paired integer[];
 BEGIN
-    RETURN QUERY SELECT id, id, NULL::text[] FROM (SELECT unnest(old_ids) INTERSECT SELECT unnest(new_ids)) AS shared (id);
+    SELECT array_agg(old) FILTER (WHERE old = new), coalesce(array_agg(old) FILTER (WHERE new IS NULL), '{}'),
+        coalesce(array_agg(new) FILTER (WHERE old IS NULL), '{}') INTO shared, old_left, new_left
+    FROM unnest(old_ids) AS old FULL JOIN unnest(new_ids) AS new ON old = new;
+    RETURN QUERY SELECT id, id, NULL::text[] FROM unnest(shared) AS id;
     IF by_path AND old_left <> '{}' AND new_left <> '{}' THEN
         aliases := benchlog_internal.path_aliases(old_ids, new_ids);
     END IF;

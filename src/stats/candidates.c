@@ -24,7 +24,7 @@
 
 typedef struct Piece
 {
-	int n;
+	double n;
 	double mean;
 	double noise;
 } Piece;
@@ -78,54 +78,51 @@ SinglePoints(const double *values, int n)
 	return pieces;
 }
 
-/* How much a piece differs from the next one. With no noise, any difference is infinite. */
+/* How much two pieces differ. With no noise, any difference is infinite. */
 static inline double
-Contrast(const Piece *left)
+Contrast(Piece left, Piece right)
 {
-	const Piece *right = left + 1;
 	double gap;
 
-	if (left->mean == right->mean)
+	if (left.mean == right.mean)
 		return 0;
-	gap = 2 * (left->mean - right->mean) / (left->noise + right->noise);
-	return gap * gap * left->n * right->n / (left->n + right->n);
+	gap = 2 * (left.mean - right.mean) / (left.noise + right.noise);
+	return gap * gap * left.n * right.n / (left.n + right.n);
 }
 
-/* The piece that a piece and the next one make together. */
 static inline Piece
-Joined(const Piece *left)
+Joined(Piece left, Piece right)
 {
-	const Piece *right = left + 1;
-	double share = (double) right->n / (left->n + right->n);
+	double share = right.n / (left.n + right.n);
 
-	return (Piece){left->n + right->n, left->mean + share * (right->mean - left->mean),
-				   left->noise + share * (right->noise - left->noise)};
+	return (Piece){left.n + right.n, left.mean + share * (right.mean - left.mean),
+				   left.noise + share * (right.noise - left.noise)};
 }
 
 /* Joins neighbours whose contrast is within a limit. Returns the number of pieces left. */
 static int
 JoinAlike(Piece *pieces, int count, double limit)
 {
+	double behind = INFINITY;
 	int kept = 0;
 
 	for (int i = 0; i < count; i++)
 	{
+		Piece piece = pieces[i];
+		double ahead;
+
 		CHECK_FOR_INTERRUPTS();
-		pieces[kept++] = pieces[i];
-		while (kept > 1)
+		for (;;)
 		{
-			double contrast = Contrast(&pieces[kept - 2]);
-
-			if (contrast > limit)
-				break;
-
 			/* The piece may fit better with the one to come. */
-			pieces[i] = pieces[kept - 1];
-			if (i + 1 < count && Contrast(&pieces[i]) < contrast)
+			ahead = i + 1 < count ? Contrast(piece, pieces[i + 1]) : INFINITY;
+			if (behind > Min(ahead, limit))
 				break;
-			pieces[kept - 2] = Joined(&pieces[kept - 2]);
-			kept--;
+			piece = Joined(pieces[--kept], piece);
+			behind = kept > 0 ? Contrast(pieces[kept - 1], piece) : INFINITY;
 		}
+		pieces[kept++] = piece;
+		behind = ahead;
 	}
 	return kept;
 }
@@ -153,7 +150,7 @@ ProposeShifts(const double *values, int n, int *positions)
 	{
 		int earliest = (found > 0 ? positions[found - 1] : 0) + MIN_LEVEL_POINTS;
 
-		position += pieces[i].n;
+		position += (int) pieces[i].n;
 		if (position >= earliest && position <= n - MIN_LEVEL_POINTS)
 			positions[found++] = position;
 	}

@@ -51,27 +51,30 @@ ShortVisits(const double *values, int n, double border)
 }
 
 static bool
+AreApart(const double *step, int points_before, int points_after)
+{
+	Bounds before = RangeOf(step - points_before, points_before);
+	Bounds after = RangeOf(step, points_after);
+	double band = Max(after.low - before.high, before.low - after.high);
+
+	return band > CLEARANCE * Max(before.high - before.low, after.high - after.low);
+}
+
+static bool
 IsClearStep(const double *values, int n, int position, int points_before)
 {
 	const double *step = values + position;
 	int seen = Min(position, LOOK_BACK);
-	Bounds before, after;
-	double band;
 	int points_after;
 
-	/* This rules out most points cheaply. */
+	/* These two tests rule out most points cheaply. */
 	if (fabs(step[0] - step[-1]) <=
-		CLEARANCE * Max(fabs(step[1] - step[0]), fabs(step[-1] - step[-2])))
+			CLEARANCE * Max(fabs(step[1] - step[0]), fabs(step[-1] - step[-2])) ||
+		!AreApart(step, points_before, MIN_LEVEL_POINTS))
 		return false;
 
 	points_after = MIN_LEVEL_POINTS + ShortVisits(step - seen, seen, step[-1] / 2 + step[0] / 2);
-	if (position + points_after > n)
-		return false;
-
-	before = RangeOf(step - points_before, points_before);
-	after = RangeOf(step, points_after);
-	band = Max(after.low - before.high, before.low - after.high);
-	return band > CLEARANCE * Max(before.high - before.low, after.high - after.low);
+	return position + points_after <= n && AreApart(step, points_before, points_after);
 }
 
 int

@@ -89,27 +89,34 @@ RETURNS TABLE (
     runner_change float8, suite_change float8, ratio float8, speedup float8, threshold float8, kept_apart_by text[]
 ) LANGUAGE sql STABLE SET jit = off
 BEGIN ATOMIC
-    SELECT s.series_id, suite, testbed, format, benchmark, params, metric, nullif(unit, ''), better,
-        c.baseline, c.contender, baseline_runs, contender_runs, change, low, high, p_value, verdict,
-        significant OR exceeds, CASE WHEN is_plain THEN 'threshold' ELSE noise_from END, c.min_size, baseline_series_id,
+    WITH judged AS (
+        SELECT c.*, bar, exceeds, exceeds OR (bar IS NOT NULL AND change IS NOT NULL AND p_value IS NULL) AS is_plain,
+            CASE WHEN c.baseline > 0 AND c.contender > 0 AND change > -1 AND change < 1e300 THEN 1 + change END AS ratio
+        FROM (SELECT benchlog_internal.threshold_for(baseline, contender, threshold) AS bar OFFSET 0) AS given,
+            benchlog_internal.compare_series(baseline, contender, min_size, false_discovery_rate, ignore, bar, allow_empty) AS c,
+            LATERAL (SELECT (bar IS NOT NULL AND undecided AND change <> 0
+                             AND abs(change) >= greatest(bar, c.min_size) * (1 - 1e-9)) IS TRUE AS exceeds) AS sized
+    ), in_order AS (
+        -- The keys come first, where a sort reaches them without a walk through the row.
+        SELECT coalesce(array_position('{regression,missing,suspect,improvement,too few samples,new}', verdict), 9) AS rank,
+            coalesce(benchlog_internal.fold(change), 0) AS fold, series_id AS id, *
+        FROM judged, LATERAL (
+            SELECT suite, testbed, format, benchmark, params, metric, unit, better,
+                CASE WHEN contender_runs = 0 THEN 'missing'
+                    WHEN baseline_runs = 0 THEN 'new'
+                    WHEN significant OR exceeds THEN replace(benchlog_internal.direction(change, better), 'shift', 'unchanged')
+                    WHEN suspect THEN 'suspect'
+                    WHEN undecided AND NOT is_plain THEN 'too few samples'
+                    ELSE 'unchanged' END AS verdict
+            FROM benchlog_series WHERE series_id = judged.series_id OFFSET 0
+        ) AS named
+        ORDER BY rank, fold DESC, id
+    )
+    SELECT series_id, suite, testbed, format, benchmark, params, metric, nullif(unit, ''), better,
+        baseline, contender, baseline_runs, contender_runs, change, low, high, p_value, verdict,
+        significant OR exceeds, CASE WHEN is_plain THEN 'threshold' ELSE noise_from END, min_size, baseline_series_id,
         runner_change, suite_change, ratio, CASE better WHEN 'higher' THEN ratio WHEN 'lower' THEN 1 / ratio END,
         bar, kept_apart_by
-    FROM (SELECT benchlog_internal.threshold_for(baseline, contender, threshold) AS bar OFFSET 0) AS given,
-        benchlog_internal.compare_series(baseline, contender, min_size, false_discovery_rate, ignore, bar, allow_empty) AS c,
-        LATERAL (SELECT * FROM benchlog_series WHERE series_id = c.series_id OFFSET 0) AS s, LATERAL (
-        SELECT (bar IS NOT NULL AND undecided AND change <> 0 AND abs(change) >= greatest(bar, c.min_size) * (1 - 1e-9)) IS TRUE AS exceeds,
-            CASE WHEN c.baseline > 0 AND c.contender > 0 AND change > -1 AND change < 1e300 THEN 1 + change END AS ratio
-    ) AS sized, LATERAL (
-        SELECT exceeds OR (bar IS NOT NULL AND change IS NOT NULL AND p_value IS NULL) AS is_plain
-    ) AS judged, LATERAL (
-        SELECT CASE WHEN contender_runs = 0 THEN 'missing'
-            WHEN baseline_runs = 0 THEN 'new'
-            WHEN significant OR exceeds THEN replace(benchlog_internal.direction(change, better), 'shift', 'unchanged')
-            WHEN suspect THEN 'suspect'
-            WHEN undecided AND NOT is_plain THEN 'too few samples'
-            ELSE 'unchanged' END AS verdict
-    ) AS named
-    ORDER BY array_position('{regression,missing,suspect,improvement,too few samples,new}', verdict),
-        benchlog_internal.fold(change) DESC NULLS LAST, s.series_id;
+    FROM in_order;
 END;
 COMMENT ON FUNCTION benchlog_compare IS 'per series, how the results that one side selects differ from those of the other';

@@ -3,9 +3,12 @@
 CREATE TYPE benchlog_internal.contestant AS (
     series_id integer, baseline_series_id integer, family integer, worse integer,
     exact boolean, looks_exact boolean, timer boolean, min_size float8,
-    runs integer[], "values" float8[], baseline_repeats float8[], contender_repeats float8[], kept_apart_by text[]
+    baseline_repeats float8[], contender_repeats float8[], kept_apart_by text[]
 );
-COMMENT ON TYPE benchlog_internal.contestant IS 'a series to compare: its results on both sides, and the numbers of their runs';
+COMMENT ON TYPE benchlog_internal.contestant IS 'a series to compare, with its partner in the baseline';
+
+CREATE TYPE benchlog_internal.series_results AS (series_id integer, runs integer[], "values" float8[]);
+COMMENT ON TYPE benchlog_internal.series_results IS 'the results of a series on one side, and the numbers of their runs';
 
 CREATE TYPE benchlog_internal.outcome AS (
     series_id integer, baseline_series_id integer, min_size float8, baseline_runs integer, contender_runs integer,
@@ -16,8 +19,11 @@ CREATE TYPE benchlog_internal.outcome AS (
 COMMENT ON TYPE benchlog_internal.outcome IS 'how one series compares';
 
 -- Runs are numbered from 1, oldest first: one for each element of in_baseline, then one for each of
--- of_newest_commit. The contestants come in order of family.
-CREATE FUNCTION benchlog_internal.contest(contestants benchlog_internal.contestant[], in_baseline boolean[],
+-- of_newest_commit. The contestants come in order of family. The results come apart from
+-- them, since every join and sort would copy them.
+CREATE FUNCTION benchlog_internal.contest(contestants benchlog_internal.contestant[],
+                                          old_results benchlog_internal.series_results[],
+                                          new_results benchlog_internal.series_results[], in_baseline boolean[],
                                           of_newest_commit boolean[], same_runners boolean, rate float8)
 RETURNS SETOF benchlog_internal.outcome
 AS 'MODULE_PATHNAME', 'benchlog_contest' LANGUAGE C STABLE STRICT PARALLEL SAFE COST 10000;
@@ -60,13 +66,25 @@ CREATE FUNCTION benchlog_internal.is_same_setup(differing text[]) RETURNS boolea
 RETURN differing <@ array_append(benchlog_internal.moment_labels(), 'branch');
 COMMENT ON FUNCTION benchlog_internal.is_same_setup IS 'whether two sides differ only in their code or time, as a gate''s do';
 
-CREATE FUNCTION benchlog_internal.series_with(wanted_params jsonb, side jsonb) RETURNS SETOF integer LANGUAGE sql STABLE
+CREATE FUNCTION benchlog_internal.results_with(parts bigint[], numbers integer[], wanted_params jsonb)
+RETURNS SETOF benchlog_internal.series_results LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT series_id FROM benchlog_series AS series
-    WHERE (suite, testbed) = (side ->> 'suite', side ->> 'testbed')
-        AND benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params);
+    SELECT * FROM (SELECT * FROM benchlog_internal.results_in(parts, numbers) OFFSET 0) AS results
+    WHERE wanted_params = '{}' OR (
+        SELECT benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params)
+        FROM benchlog_series AS series WHERE series.series_id = results.series_id);
 END;
-COMMENT ON FUNCTION benchlog_internal.series_with IS 'the series of a side''s suite and testbed that have these parameters';
+COMMENT ON FUNCTION benchlog_internal.results_with IS 'results_in, for the series that have these parameters';
+
+-- Each point of a sweep may be a run of its own.
+CREATE FUNCTION benchlog_internal.last_pass(results benchlog_internal.series_results[], numbers integer[]) RETURNS integer[]
+LANGUAGE sql IMMUTABLE
+RETURN ARRAY(
+    SELECT number FROM unnest(numbers) AS number WHERE number > (
+        SELECT coalesce(max(run), 0) FROM unnest(results), LATERAL (
+            SELECT DISTINCT run FROM unnest(runs) AS run WHERE run IN (SELECT unnest(numbers)) ORDER BY run DESC OFFSET 1 LIMIT 1
+        ) AS second_last));
+COMMENT ON FUNCTION benchlog_internal.last_pass IS 'those of the runs that follow the last one whose work was repeated';
 
 -- A label such as batch=32 may be a parameter too, which then must not keep the sides apart either.
 CREATE FUNCTION benchlog_internal.swept_keys(baseline jsonb, contender jsonb, differing text[], old_ids integer[], new_ids integer[])
@@ -100,6 +118,13 @@ DECLARE
     -- A parameter that only one side names narrows both.
     old_params jsonb := coalesce(contender -> 'benchlog.params', '{}') - differing || coalesce(baseline -> 'benchlog.params', '{}');
     new_params jsonb := coalesce(baseline -> 'benchlog.params', '{}') - differing || coalesce(contender -> 'benchlog.params', '{}');
+    old_results benchlog_internal.series_results[];
+    new_results benchlog_internal.series_results[];
+    old_ids integer[];
+    new_ids integer[];
+    last_pass integer[];
+    young_ids integer[];
+    swept text[] := '{}';
     contestants benchlog_internal.contestant[];
 BEGIN
     IF differing = '{}' AND baseline <> contender THEN
@@ -138,39 +163,31 @@ BEGIN
     in_baseline := ARRAY(SELECT run_id = ANY (old_runs) FROM unnest(history.run_ids) AS run_id);
     old_numbers := array_positions(in_baseline, true);
 
-    WITH old_side AS MATERIALIZED (
-        SELECT * FROM benchlog_internal.results_in(history.parts, history.numbers)
-        WHERE ((SELECT history_parts = old_parts) OR runs && old_numbers)
-            AND (old_params = '{}' OR series_id IN (SELECT * FROM benchlog_internal.series_with(old_params, baseline)))
-    ), new_side AS MATERIALIZED (
-        SELECT * FROM benchlog_internal.results_in(contending.parts, contending.numbers)
-        WHERE new_params = '{}' OR series_id IN (SELECT * FROM benchlog_internal.series_with(new_params, contender))
-    ), expected AS MATERIALIZED (
-        -- Each point of a sweep may be a run of its own. Its last pass began after the last run that was repeated.
-        SELECT CASE WHEN is_same_setup THEN old_numbers[cardinality(old_numbers):] ELSE ARRAY(
-            SELECT number FROM unnest(old_numbers) AS number WHERE number > (
-                SELECT coalesce(max(repeated), 0) FROM old_side, LATERAL (
-                    SELECT DISTINCT run AS repeated FROM unnest(runs) AS run WHERE in_baseline[run] ORDER BY 1 DESC OFFSET 1 LIMIT 1
-                ) AS second_last)) END AS runs
-    ), pairs AS (
-        -- A full join is never a nested loop, whatever the planner makes of these sizes.
+    SELECT coalesce(array_agg(results), '{}'), coalesce(array_agg(series_id), '{}'),
+        -- Repeats count only where runs are few.
+        array_agg(series_id) FILTER (WHERE least(cardinality(runs), abs(runs[cardinality(runs)] - runs[1])) < 10)
+    INTO old_results, old_ids, young_ids
+    FROM benchlog_internal.results_with(history.parts, history.numbers, old_params) AS results
+    WHERE (SELECT history_parts = old_parts) OR runs && old_numbers;
+    SELECT coalesce(array_agg(results), '{}'), coalesce(array_agg(series_id), '{}') INTO new_results, new_ids
+    FROM benchlog_internal.results_with(contending.parts, contending.numbers, new_params) AS results;
+
+    IF is_same_setup THEN
+        last_pass := old_numbers[cardinality(old_numbers):];
+    ELSE
+        last_pass := benchlog_internal.last_pass(old_results, old_numbers);
+        swept := benchlog_internal.swept_keys(baseline, contender, differing, old_ids, new_ids);
+    END IF;
+
+    WITH pairs AS (
         SELECT coalesce(new_id, old_id) AS series_id, old_id, kept_apart_by,
-            old_side.runs || new_side.runs AS runs, old_side."values" || new_side."values" AS "values",
-            -- Repeats count only where runs are few.
-            old_id IS NOT NULL AND new_id IS NOT NULL AND least(
-                cardinality(old_side.runs), abs(old_side.runs[cardinality(old_side.runs)] - old_side.runs[1])) < 10 AS is_young
-        FROM (SELECT ARRAY(SELECT series_id FROM old_side), ARRAY(SELECT series_id FROM new_side) OFFSET 0) AS ids (old_ids, new_ids)
-            CROSS JOIN benchlog_internal.pair_series(
-                old_ids, new_ids,
-                CASE WHEN is_same_setup THEN '{}' ELSE benchlog_internal.swept_keys(baseline, contender, differing, old_ids, new_ids) END,
-                ignored, by_path)
-            FULL JOIN old_side ON old_side.series_id = old_id
-            FULL JOIN new_side ON new_side.series_id = new_id
-        WHERE CASE WHEN new_id IS NULL THEN old_side.runs && (TABLE expected) ELSE true END
+            new_id IS NOT NULL AND old_id IN (SELECT unnest(young_ids)) AS is_young
+        FROM benchlog_internal.pair_series(old_ids, new_ids, swept, ignored, by_path)
+        WHERE new_id IS NOT NULL OR old_id IN (SELECT series_id FROM unnest(old_results) WHERE runs && last_pass)
     )
     SELECT array_agg((
         series_id, old_id, family_number, CASE better WHEN 'lower' THEN 1 WHEN 'higher' THEN -1 END,
-        exact, benchlog_internal.looks_exact(metric, unit), unit = 's', min_size, runs, "values",
+        exact, benchlog_internal.looks_exact(metric, unit), unit = 's', min_size,
         CASE WHEN is_young THEN benchlog_internal.repeats(old_id, old_last.own_parts) END,
         CASE WHEN is_young THEN benchlog_internal.repeats(series_id, new_last.own_parts) END,
         kept_apart_by
@@ -186,7 +203,7 @@ BEGIN
 
     RETURN QUERY
     SELECT * FROM benchlog_internal.contest(
-        contestants, in_baseline,
+        contestants, old_results, new_results, in_baseline,
         ARRAY(SELECT contender ?| moments OR n = cardinality(contending.commits)
                   OR (commit = contending.commits[cardinality(contending.commits)]) IS TRUE
               FROM unnest(contending.commits) WITH ORDINALITY AS runs (commit, n)),

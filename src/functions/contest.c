@@ -28,12 +28,19 @@ enum
 	IN_LOOKS_EXACT,
 	IN_TIMER,
 	IN_MIN_SIZE,
-	IN_RUNS,
-	IN_VALUES,
 	IN_BASELINE_REPEATS,
 	IN_CONTENDER_REPEATS,
 	IN_KEPT_APART_BY,
 	IN_WIDTH
+};
+
+/* The columns of benchlog_internal.series_results. */
+enum
+{
+	RESULTS_SERIES_ID,
+	RESULTS_RUNS,
+	RESULTS_VALUES,
+	RESULTS_WIDTH
 };
 
 /* The columns of benchlog_internal.outcome. */
@@ -66,6 +73,21 @@ typedef struct Contestant
 	bool nulls[IN_WIDTH];
 } Contestant;
 
+typedef struct Results
+{
+	int32 series_id;
+	int n;
+	const int32 *runs;
+	const double *values;
+} Results;
+
+/* In order of series_id. */
+typedef struct Side
+{
+	Results *results;
+	int count;
+} Side;
+
 typedef struct OutcomeRow
 {
 	Datum values[OUT_WIDTH];
@@ -84,35 +106,93 @@ DenseCount(ArrayType *array)
 	return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 }
 
+static Datum *
+RowsOf(ArrayType *array, int *count)
+{
+	Datum *rows;
+
+	deconstruct_array(array, ARR_ELEMTYPE(array), -1, false, TYPALIGN_DOUBLE, &rows, NULL, count);
+	return rows;
+}
+
 /* A NULL column reads as 0 or false. */
-static Contestant
-ReadContestant(Datum row)
+static void
+ReadRow(Datum row, int width, Datum *values, bool *nulls)
 {
 	HeapTupleHeader header = DatumGetHeapTupleHeader(row);
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
 	TupleDesc columns =
 		lookup_rowtype_tupdesc(HeapTupleHeaderGetTypeId(header), HeapTupleHeaderGetTypMod(header));
-	Contestant contestant;
 
-	if (columns->natts != IN_WIDTH)
-		elog(ERROR, "a contestant has %d columns instead of %d", columns->natts, IN_WIDTH);
-	heap_deform_tuple(&tuple, columns, contestant.values, contestant.nulls);
+	if (columns->natts != width)
+		elog(ERROR, "a row has %d columns instead of %d", columns->natts, width);
+	heap_deform_tuple(&tuple, columns, values, nulls);
 	ReleaseTupleDesc(columns);
-	return contestant;
 }
 
 static ArrayType *
-ArrayColumn(const Contestant *contestant, int column, Oid type)
+ArrayOrEmpty(Datum array, bool is_null, Oid type)
 {
-	return contestant->nulls[column] ? construct_empty_array(type) :
-									   DatumGetArrayTypeP(contestant->values[column]);
+	return is_null ? construct_empty_array(type) : DatumGetArrayTypeP(array);
+}
+
+static Results
+ReadResults(Datum row)
+{
+	Datum columns[RESULTS_WIDTH];
+	bool nulls[RESULTS_WIDTH];
+	ArrayType *runs, *values;
+
+	ReadRow(row, RESULTS_WIDTH, columns, nulls);
+	runs = ArrayOrEmpty(columns[RESULTS_RUNS], nulls[RESULTS_RUNS], INT4OID);
+	values = ArrayOrEmpty(columns[RESULTS_VALUES], nulls[RESULTS_VALUES], FLOAT8OID);
+	if (DenseCount(runs) != DenseCount(values))
+		ereport(ERROR,
+				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				 errmsg("%d runs were given for %d values", DenseCount(runs), DenseCount(values))));
+	return (Results){DatumGetInt32(columns[RESULTS_SERIES_ID]), DenseCount(runs),
+					 (const int32 *) ARR_DATA_PTR(runs), (const double *) ARR_DATA_PTR(values)};
+}
+
+static int
+CompareSeries(const void *a, const void *b)
+{
+	int32 left = ((const Results *) a)->series_id;
+	int32 right = ((const Results *) b)->series_id;
+
+	return (left > right) - (left < right);
+}
+
+static Side
+ReadSide(ArrayType *array)
+{
+	Side side;
+	Datum *rows = RowsOf(array, &side.count);
+
+	side.results = palloc(side.count * sizeof(Results));
+	for (int i = 0; i < side.count; i++)
+		side.results[i] = ReadResults(rows[i]);
+	qsort(side.results, side.count, sizeof(Results), CompareSeries);
+	return side;
+}
+
+/* Empty if the side lacks the series that this column names. */
+static Results
+FindResults(Side side, const Contestant *contestant, int column)
+{
+	Results wanted = {.series_id = DatumGetInt32(contestant->values[column])};
+	const Results *found =
+		bsearch(&wanted, side.results, side.count, sizeof(Results), CompareSeries);
+
+	return found && !contestant->nulls[column] ? *found : wanted;
 }
 
 /* The finite values of a column. */
 static Sample
 ReadSample(const Contestant *contestant, int column)
 {
-	ArrayType *array = ArrayColumn(contestant, column, FLOAT8OID);
+	ArrayType *array =
+		ArrayOrEmpty(contestant->values[column], contestant->nulls[column], FLOAT8OID);
 	const double *values = (const double *) ARR_DATA_PTR(array);
 	int count = DenseCount(array);
 	Sample sample = {palloc(count * sizeof(double)), 0};
@@ -125,53 +205,50 @@ ReadSample(const Contestant *contestant, int column)
 
 /* Sorts results by their run, by counting. Those of run r, counted from 1, end at ends[r]. */
 static void
-SortByRun(const int32 *numbers, Sample results, int runs, int *ends, double *sorted)
+SortByRun(Results results, int runs, int *ends, double *sorted)
 {
 	memset(ends, 0, (runs + 2) * sizeof(int));
 	for (int i = 0; i < results.n; i++)
 	{
-		if (numbers[i] < 1 || numbers[i] > runs)
+		if (results.runs[i] < 1 || results.runs[i] > runs || !isfinite(results.values[i]))
 			ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-							errmsg("run %d is not between 1 and %d", numbers[i], runs)));
-		ends[numbers[i] + 1]++;
+							errmsg("%g in run %d is no finite value of runs 1 to %d",
+								   results.values[i], results.runs[i], runs)));
+		ends[results.runs[i] + 1]++;
 	}
 	for (int run = 1; run <= runs; run++)
 		ends[run] += ends[run - 1];
 	for (int i = 0; i < results.n; i++)
-		sorted[ends[numbers[i]]++] = results.values[i];
+		sorted[ends[results.runs[i]]++] = results.values[i];
 }
 
-/* The results of one run share a machine and a moment, so their median is the run's one value. */
+/*
+ * Adds the values of the runs from "first" up to "end". The results of one run share a machine and
+ * a moment, so their median is the run's one value.
+ */
 static void
-ReadValues(const Contestant *contestant, const Runs *runs, int *ends, Track *track)
+AddValues(Track *track, Results results, int first, int end, int *ends)
 {
-	ArrayType *numbers = ArrayColumn(contestant, IN_RUNS, INT4OID);
-	Sample results = ReadSample(contestant, IN_VALUES);
+	double *sorted = track->values + track->n;
 
-	if (DenseCount(numbers) != results.n)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("%d runs were given for %d finite values", DenseCount(numbers),
-							   results.n)));
-	track->runs = palloc(results.n * sizeof(int));
-	track->values = palloc(results.n * sizeof(double));
-	SortByRun((const int32 *) ARR_DATA_PTR(numbers), results, runs->count, ends, track->values);
-	pfree(results.values);
-
-	for (int run = 0; run < runs->count; run++)
+	SortByRun(results, end, ends, sorted);
+	for (int run = first; run < end; run++)
 	{
 		int count = ends[run + 1] - ends[run];
 
 		if (count == 0)
 			continue;
-		track->history += run < runs->history;
 		track->runs[track->n] = run;
-		track->values[track->n++] = count > 1 ? Median(track->values + ends[run], count) : track->values[ends[run]];
+		track->values[track->n++] =
+			count > 1 ? Median(sorted + ends[run], count) : sorted[ends[run]];
 	}
 }
 
 static Track
-ReadTrack(const Contestant *contestant, const Runs *runs, int *ends)
+ReadTrack(const Contestant *contestant, Side baseline, Side contender, const Runs *runs, int *ends)
 {
+	Results before = FindResults(baseline, contestant, IN_BASELINE_SERIES_ID);
+	Results after = FindResults(contender, contestant, IN_SERIES_ID);
 	const Datum *values = contestant->values;
 	int worse = DatumGetInt32(values[IN_WORSE]);
 	Track track = {.baseline_repeats = ReadSample(contestant, IN_BASELINE_REPEATS),
@@ -184,7 +261,11 @@ ReadTrack(const Contestant *contestant, const Runs *runs, int *ends)
 				   .min_size =
 					   contestant->nulls[IN_MIN_SIZE] ? 0 : DatumGetFloat8(values[IN_MIN_SIZE])};
 
-	ReadValues(contestant, runs, ends, &track);
+	track.runs = palloc((before.n + after.n) * sizeof(int));
+	track.values = palloc((before.n + after.n) * sizeof(double));
+	AddValues(&track, before, 0, runs->history, ends);
+	track.history = track.n;
+	AddValues(&track, after, runs->history, runs->count, ends);
 	return track;
 }
 
@@ -248,22 +329,21 @@ RowOf(const Contestant *contestant, const Verdict *verdict)
 }
 
 static void
-PutOutcomes(ReturnSetInfo *result, ArrayType *series, Runs runs, double rate)
+PutOutcomes(ReturnSetInfo *result, ArrayType *series, Side baseline, Side contender, Runs runs,
+			double rate)
 {
-	int count = DenseCount(series);
+	int count;
+	Datum *rows = RowsOf(series, &count);
 	int *ends = palloc((runs.count + 2) * sizeof(int));
 	Contestant *contestants = palloc(count * sizeof(Contestant));
 	Track *tracks = palloc(count * sizeof(Track));
-	Datum *rows;
 	Verdict *verdicts;
 
-	deconstruct_array(series, ARR_ELEMTYPE(series), -1, false, TYPALIGN_DOUBLE, &rows, NULL,
-					  &count);
 	for (int i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		contestants[i] = ReadContestant(rows[i]);
-		tracks[i] = ReadTrack(&contestants[i], &runs, ends);
+		ReadRow(rows[i], IN_WIDTH, contestants[i].values, contestants[i].nulls);
+		tracks[i] = ReadTrack(&contestants[i], baseline, contender, &runs, ends);
 	}
 
 	verdicts = JudgeSuite(&runs, tracks, count, rate);
@@ -283,7 +363,8 @@ benchlog_contest(PG_FUNCTION_ARGS)
 	CheckInstalledVersion();
 	InitMaterializedSRF(fcinfo, 0);
 	PutOutcomes((ReturnSetInfo *) fcinfo->resultinfo, PG_GETARG_ARRAYTYPE_P(0),
-				ReadRuns(PG_GETARG_ARRAYTYPE_P(1), PG_GETARG_ARRAYTYPE_P(2), PG_GETARG_BOOL(3)),
-				PG_GETARG_FLOAT8(4));
+				ReadSide(PG_GETARG_ARRAYTYPE_P(1)), ReadSide(PG_GETARG_ARRAYTYPE_P(2)),
+				ReadRuns(PG_GETARG_ARRAYTYPE_P(3), PG_GETARG_ARRAYTYPE_P(4), PG_GETARG_BOOL(5)),
+				PG_GETARG_FLOAT8(6));
 	return (Datum) 0;
 }

@@ -60,7 +60,8 @@ SinglePoints(const double *values, int n)
 
 	for (int start = 0; start < n; start += NOISE_BLOCK)
 	{
-		double next = start + NOISE_BLOCK < n - 1 ? BlockNoise(values, n, start + NOISE_BLOCK) : own;
+		double next =
+			start + NOISE_BLOCK < n - 1 ? BlockNoise(values, n, start + NOISE_BLOCK) : own;
 
 		/* A block may hold the end of a far quieter level, whose shifts its noise would drown. */
 		double noise = Min(own, 2 * Min(previous, next));

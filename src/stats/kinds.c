@@ -38,7 +38,7 @@ struct Kinds
 	int candidate_count; /* the recent runs that have values, newest first */
 	int candidates[RECENT_RUNS];
 	Candidate (*ranking)[RECENT_RUNS]; /* for each run, the candidates, nearest first */
-	Neighbours *neighbours;			  /* of each run, by all witnesses */
+	Neighbours *neighbours;			   /* of each run, by all witnesses */
 };
 
 /* A row in units of its usual distance. A run without a value is at the level. */
@@ -149,7 +149,7 @@ const Kinds *
 MatchRuns(const Runs *runs, double *const *rows, int count)
 {
 	Kinds *kinds = palloc(sizeof(Kinds));
-	double (*distances)[RECENT_RUNS] = palloc0(runs->count * sizeof(*distances));
+	double(*distances)[RECENT_RUNS] = palloc0(runs->count * sizeof(*distances));
 
 	*kinds = (Kinds){.runs = runs,
 					 .stride = (count + WITNESSES - 1) / WITNESSES,

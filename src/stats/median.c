@@ -68,7 +68,8 @@ MoveSmallerToFront(double *values, int n, double limit, bool or_equal)
 	return count;
 }
 
-/* The value at a 0-based rank, in O(n). It ends up at that index, with the smaller ones before it. */
+/* The value at a 0-based rank, in O(n). It ends up at that index, with the smaller ones before it.
+ */
 double
 NthSmallest(double *values, int n, int rank)
 {

@@ -144,7 +144,8 @@ RemoveSteps(const Grid *grid)
 static bool
 IsNormalWithout(double value, double effect)
 {
-	return (value > 1e-100 && value < 1e100 && fabs(effect) < 100) || isnormal(value * exp(-effect));
+	return (value > 1e-100 && value < 1e100 && fabs(effect) < 100) ||
+		   isnormal(value * exp(-effect));
 }
 
 /* Whether taking effects out of a track brings its recent values closer together. */

@@ -83,7 +83,9 @@ RecentResiduals(const Levels *levels, int left_out, Residuals *residuals)
 	int start = Max(levels->starts[current], end - REACH);
 
 	memcpy(residuals->values, levels->values + start, (end - start) * sizeof(double));
-	residuals->level = Median(residuals->values, end - start);
+	residuals->level = left_out == 0 && start == levels->starts[current] ?
+						   levels->medians[current] :
+						   Median(residuals->values, end - start);
 	residuals->n = residuals->degrees = 0;
 	for (int level = current; level >= 0 && residuals->n < ENOUGH_FOR_NOISE; level--)
 	{

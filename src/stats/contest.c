@@ -242,8 +242,8 @@ MeasureFewRuns(Outcome *outcome, const Sides *sides, Sample baseline, Sample con
 	straying.scatter = WithRepeats(outcome, straying.scatter, straying.scatter.degrees, repeats);
 
 	outcome->few_runs = true;
-	outcome->single =
-		MeasureSingleRuns(&straying, baseline, contender, Newest(sides->baseline, 1).values[0]);
+	outcome->single = MeasureSingleRuns(&straying, medians->baseline, baseline.n, contender,
+										Newest(sides->baseline, 1).values[0]);
 }
 
 /* Tests the means of the two sides, with the noise of the longer history. */

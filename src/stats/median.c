@@ -31,9 +31,9 @@ SortValues(double *values, int n)
 static inline void
 Order(double *a, double *b)
 {
-	double low = *b < *a ? *b : *a;
+	double low = Min(*a, *b);
 
-	*b = *a > *b ? *a : *b;
+	*b = Max(*a, *b);
 	*a = low;
 }
 

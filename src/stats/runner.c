@@ -154,14 +154,18 @@ Follows(const Track *track, const double *effects)
 {
 	double before = 0;
 	double after = 0;
+	int first = Max(1, track->history - RECENT_RUNS);
+	double previous = log(track->values[first - 1]);
 
 	for (int i = 0; i < track->n; i++)
 		if (!IsNormalWithout(track->values[i], effects[i]))
 			return false;
-	for (int i = Max(1, track->history - RECENT_RUNS); i < track->history; i++)
+	for (int i = first; i < track->history; i++)
 	{
-		double step = log(track->values[i]) - log(track->values[i - 1]);
+		double current = log(track->values[i]);
+		double step = current - previous;
 
+		previous = current;
 		before += fabs(step);
 		after += fabs(step - effects[i] + effects[i - 1]);
 	}

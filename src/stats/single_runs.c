@@ -113,10 +113,10 @@ MeasureStraying(const Track *track, const Levels *history, int end)
  * is the contender's doing, so only what goes beyond that value proves anything.
  */
 SingleRuns
-MeasureSingleRuns(const Straying *straying, Sample baseline, Sample contender, double newest)
+MeasureSingleRuns(const Straying *straying, double level, int baseline_runs, Sample contender,
+				  double newest)
 {
-	SingleRuns single = {
-		.straying = *straying, contender.n, baseline.n, MedianOf(baseline.values, baseline.n)};
+	SingleRuns single = {.straying = *straying, contender.n, baseline_runs, level};
 	double middle = MedianOf(contender.values, contender.n);
 	double side = middle > single.level ? 1 : -1;
 	double from = side * newest > side * single.level ? newest : single.level;

@@ -40,8 +40,8 @@ typedef struct SingleRuns
 
 extern double Distance(const Straying *straying, double from, double to);
 extern Straying MeasureStraying(const Track *track, const Levels *history, int end);
-extern SingleRuns MeasureSingleRuns(const Straying *straying, Sample baseline, Sample contender,
-									double newest);
+extern SingleRuns MeasureSingleRuns(const Straying *straying, double level, int baseline_runs,
+									Sample contender, double newest);
 extern void TestSingleRuns(SingleRuns *single, double shared_noise, Difference *difference);
 extern bool IsFarOut(const SingleRuns *single);
 

@@ -6,9 +6,11 @@ CREATE INDEX benchlog_part_by_commit ON benchlog_part (lower((labels ->> 'commit
 CREATE FUNCTION benchlog_internal.parts_of_commit(lowest text, highest text) RETURNS TABLE (commit text, run_id bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT labels ->> 'commit', run_id FROM benchlog_part
-    WHERE labels ? 'commit' AND run_id IS NOT NULL
-        AND lower((labels ->> 'commit') COLLATE "C") BETWEEN lower(lowest COLLATE "C") AND lower(highest COLLATE "C");
+    SELECT * FROM (
+        SELECT labels ->> 'commit', run_id FROM benchlog_part
+        WHERE labels ? 'commit'
+            AND lower((labels ->> 'commit') COLLATE "C") BETWEEN lower(lowest COLLATE "C") AND lower(highest COLLATE "C") OFFSET 0
+    ) AS parts WHERE run_id IS NOT NULL;
 END;
 COMMENT ON FUNCTION benchlog_internal.parts_of_commit IS 'the commit and run of each part whose commit lies in a range, in either case';
 
@@ -155,15 +157,14 @@ CREATE FUNCTION benchlog_internal.matching_runs(side jsonb)
 RETURNS TABLE (run_id bigint, place timestamptz, suite text, testbed text, branch text, part_ids bigint[]) LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT run_id, place, suite, testbed, branch, part_ids
-    FROM (
-        SELECT * FROM benchlog_run WHERE NOT side ? 'run_id'
-        UNION ALL
-        (SELECT * FROM benchlog_run WHERE side ? 'run_id' AND run_id = ANY (benchlog_internal.listed_ids(side, 'run_id')) OFFSET 0)
-    ) AS run, benchlog_internal.matching_parts(side, run_id)
-    WHERE NOT excluded
-        AND (NOT side ? 'suite' OR suite = coalesce(side ->> 'suite', ''))
-        AND (NOT side ? 'testbed' OR testbed = coalesce(side ->> 'testbed', ''))
-        AND (NOT side ? 'branch' OR branch = coalesce(side ->> 'branch', ''));
+    FROM benchlog_run, benchlog_internal.matching_parts(side, run_id), LATERAL (
+        SELECT (NOT side ? 'suite' OR suite = coalesce(side ->> 'suite', ''))
+            AND (NOT side ? 'testbed' OR testbed = coalesce(side ->> 'testbed', ''))
+            AND (NOT side ? 'branch' OR branch = coalesce(side ->> 'branch', '')) AS is_in_scope
+    ) AS scope
+    -- IS TRUE hides the scope's index, so that listed runs are looked up by their key.
+    WHERE NOT excluded AND CASE WHEN side ? 'run_id'
+        THEN run_id = ANY (benchlog_internal.listed_ids(side, 'run_id')) AND is_in_scope IS TRUE ELSE is_in_scope END;
 END;
 COMMENT ON FUNCTION benchlog_internal.matching_runs IS 'the runs that a resolved side selects, with their parts';
 

@@ -30,9 +30,10 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION benchlog_internal.all_runs IS 'every matching run';
 
+-- A sort would read the whole branch, where the index gives its end.
 CREATE FUNCTION benchlog_internal.last_runs(wanted jsonb, until timestamptz, without_runs bigint[])
 RETURNS TABLE (run_id bigint, place timestamptz, part_ids bigint[])
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY SELECT run_id, place, part_ids FROM benchlog_internal.matching_runs(wanted)
@@ -42,7 +43,7 @@ COMMENT ON FUNCTION benchlog_internal.last_runs IS 'the last 200 matching runs u
 
 CREATE FUNCTION benchlog_internal.first_runs(wanted jsonb, after timestamptz, without_runs bigint[])
 RETURNS TABLE (run_id bigint, place timestamptz, part_ids bigint[])
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET enable_sort = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY SELECT run_id, place, part_ids FROM benchlog_internal.matching_runs(wanted)

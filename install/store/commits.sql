@@ -23,7 +23,8 @@ CREATE FUNCTION benchlog_internal.runs_of_commit(name text) RETURNS SETOF benchl
 BEGIN ATOMIC
     SELECT * FROM benchlog_run
     WHERE coalesce(commit, '') COLLATE "C" BETWEEN CASE WHEN length(name) >= 40 THEN left(name, 7) ELSE name END AND name
-        AND starts_with(name, commit);
+        AND starts_with(name, commit)
+    OFFSET 0;
 END;
 COMMENT ON FUNCTION benchlog_internal.runs_of_commit IS 'the runs of a commit, under its whole hash or its first seven digits or more';
 

@@ -57,6 +57,11 @@ SELECT cmp_ok(rows_to_run($$SELECT sum(value) FROM benchlog_latest WHERE (suite,
 SELECT is((SELECT count(*) FROM benchlog_internal.window JOIN benchlog_series USING (series_id) WHERE suite = 'branches'), 0::bigint,
     'short branches store nothing for each series');
 
+INSERT INTO benchlog_commit_inbox
+SELECT 'c' || n, ARRAY['c' || CASE WHEN n <= 30100 THEN n - 1 ELSE 30100 - n % 50 END], timestamptz '2021-01-01' + n * interval '1 hour' FROM generate_series(30001, 31100) AS n;
+SELECT rows_to_run(import('forks', 'main', 30001, 30100, 1)) \g /dev/null
+SELECT cmp_ok(rows_to_run(import('forks', 'pr#', 30101, 31100, 1)), '<', 500 * 1000::bigint, 'finding where a branch forks reads no other branch');
+
 CREATE FUNCTION short_logs(suite text, logs integer) RETURNS text
 RETURN format($$INSERT INTO benchlog_inbox (source_file, log, modified_at, labels)
     SELECT %1$L || '/' || n || '.log', go_log(%1$L || n), timestamptz '2022-01-01' + n * interval '1 second', jsonb_build_object('suite', %1$L)

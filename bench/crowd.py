@@ -20,6 +20,7 @@ NIGHTS = 125
 def push(database: str, suite: int, folder: Path) -> float:
     """Sends each log as the command does, which speaks only to its own version."""
     with Session(database) as sql:
+        sql.run("SET client_min_messages = warning")
         logs = ", ".join(f"({literal(path)})" for path in sorted(folder.rglob("*.log")))
         start = time.perf_counter()
         # The suite stands in the log too, or its runs would be known from another suite.

@@ -24,8 +24,11 @@ def release(bench: Bench) -> Iterator[Bench]:
 
     bench.sql.run(f"CREATE DATABASE {DATABASE}")
     with Session(DATABASE) as sql:
-        yield replace(bench, sql=sql, empty=f"""SET client_min_messages = error;
+        # One backend cannot load both libraries, and creating the extension loads the installed one.
+        yield replace(bench, sql=sql, empty=f"""\\connect
+            SET client_min_messages = error;
             DROP EXTENSION IF EXISTS benchlog CASCADE; CREATE EXTENSION benchlog VERSION '1.0';
             UPDATE pg_proc SET probin = {literal(folder / "release")} WHERE probin = '$libdir/benchlog';
-            CHECKPOINT""")
+            CHECKPOINT;
+            \\connect""")
     bench.sql.run(f"DROP DATABASE {DATABASE} (FORCE)")

@@ -19,7 +19,6 @@ class Session:
         self.database = database
         self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1", database],
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
-        self.reconnect()
 
     def __enter__(self) -> "Session":
         return self
@@ -44,7 +43,11 @@ class Session:
 
     def reconnect(self) -> None:
         """Starts a new backend, with none of the memory, settings or temporary tables of earlier work."""
-        self.backend = Path("/proc") / self.value("\\connect\nSELECT pg_backend_pid()")
+        self.run("\\connect")
+
+    @property
+    def backend(self) -> Path:
+        return Path("/proc") / self.value("SELECT pg_backend_pid()")
 
     def reset_peak_memory(self) -> None:
         (self.backend / "clear_refs").write_text("5")

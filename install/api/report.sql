@@ -7,6 +7,8 @@ BEGIN ATOMIC
     WITH chosen AS MATERIALIZED (
         SELECT number, lines[number] AS line, benchlog_internal.report_runs(lines[number]) AS run_ids
         FROM generate_subscripts(lines, 1) AS number
+    ), all_runs AS (
+        SELECT ARRAY(SELECT unnest(run_ids) FROM chosen)
     ), points AS MATERIALIZED (
         SELECT number, points.* FROM chosen, benchlog_internal.report_points(line, run_ids) AS points
     ), traces AS (
@@ -25,7 +27,7 @@ BEGIN ATOMIC
         'name', of_suite,
         'repository', (
             SELECT labels ->> 'repository' FROM benchlog_part
-            WHERE run_id = ANY (ARRAY(SELECT unnest(run_ids) FROM chosen)) AND labels ? 'repository'
+            WHERE run_id = ANY ((TABLE all_runs)::bigint[]) AND labels ? 'repository'
             ORDER BY run_id IN (SELECT unnest(run_ids) FROM chosen WHERE (line).is_main) DESC, "time" DESC, part_id DESC LIMIT 1),
         'series', ARRAY(
             SELECT json_build_array(series_id, testbed, format, benchmark, params, metric, unit, better, scored) FROM benchlog_series
@@ -47,8 +49,8 @@ BEGIN ATOMIC
             FROM (SELECT DISTINCT branch AS name FROM unnest(lines)) AS branches,
                 LATERAL (SELECT * FROM benchlog_events WHERE (suite, branch) = (of_suite, name) OFFSET 0) AS event
             ORDER BY event_id),
-        'outliers', benchlog_internal.report_outliers(wanted),
-        'heat_map', benchlog_internal.report_heat_map(wanted),
+        'fleet', CASE WHEN EXISTS (SELECT FROM points WHERE has_several_logs) OR benchlog_internal.names_peers(of_suite, (TABLE all_runs))
+            THEN benchlog_internal.report_fleet(wanted) END,
         'stopped', coalesce(stopped, '[]'),
         'problems', problems);
 END;

@@ -19,9 +19,9 @@ COMMENT ON FUNCTION benchlog_internal.microseconds IS 'the same for places, whic
 
 -- A series that has stopped keeps its last value, even if that run is thinned out.
 CREATE FUNCTION benchlog_internal.report_points(line benchlog_internal.report_line, run_ids bigint[])
-RETURNS TABLE (series_id integer, run_id bigint, value float8, origin bigint[]) LANGUAGE sql STABLE
+RETURNS TABLE (series_id integer, run_id bigint, value float8, origin bigint[], has_several_logs boolean) LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT series_id, run_id, value, origin FROM (
+    SELECT series_id, run_id, value, origin, has_several_logs FROM (
         SELECT unnest(run_ids) AS run_id, NULL::integer[] AS only_series
         UNION ALL
         SELECT run_id, array_agg(series_id) FROM benchlog_latest
@@ -29,12 +29,10 @@ BEGIN ATOMIC
             AND run_id <> ALL (run_ids)
         GROUP BY run_id
     ) AS runs, LATERAL (
-        SELECT series_id, min(ARRAY[source_id, result.line]) AS origin,
+        SELECT series_id, min(ARRAY[source_id, result.line]) AS origin, min(source_id) < max(source_id) AS has_several_logs,
             CASE WHEN count(*) = 1 THEN min(value) ELSE (benchlog_median(array_agg(value))).median END AS value
-        FROM benchlog_part AS part, LATERAL (
-            SELECT series_id, value, line FROM benchlog_results WHERE part_id = part.part_id AND status = 'ok' OFFSET 0
-        ) AS result
-        WHERE part.run_id = runs.run_id AND (only_series IS NULL OR series_id = ANY (only_series))
+        FROM benchlog_part AS part, benchlog_internal.results_of(part.part_id) AS result
+        WHERE part.run_id = runs.run_id AND status = 'ok' AND (only_series IS NULL OR series_id = ANY (only_series))
         GROUP BY series_id
     ) AS points
     WHERE abs(value) < 'Infinity';
@@ -119,18 +117,6 @@ BEGIN ATOMIC
     FROM numbered WHERE taken <= room;
 END;
 COMMENT ON FUNCTION benchlog_internal.report_files IS 'the paths of these sources, in about so many characters';
-
-CREATE FUNCTION benchlog_internal.report_outliers(labels jsonb) RETURNS json LANGUAGE sql STABLE
-RETURN (SELECT coalesce(jsonb_agg(to_jsonb(outlier) - '{params,time}'::text[]), '[]')::json FROM benchlog_outliers(labels) AS outlier);
-COMMENT ON FUNCTION benchlog_internal.report_outliers IS 'the rows of benchlog_outliers';
-
-CREATE FUNCTION benchlog_internal.report_heat_map(labels jsonb) RETURNS jsonb LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT benchlog_heat_map(jsonb_agg(jsonb_build_object('host', host, 'peer', peer, 'value', round(100 * ratio::numeric, 1))),
-                             title => 'Speed, where the usual pair has 100%', unit => '%')
-    FROM benchlog_host_pairs(labels) HAVING count(DISTINCT host) > 2;
-END;
-COMMENT ON FUNCTION benchlog_internal.report_heat_map IS 'a chart of the tests between pairs of hosts, or NULL';
 
 CREATE FUNCTION benchlog_internal.report_problems(wanted jsonb) RETURNS TABLE (suite text, problems json)
 LANGUAGE sql STABLE SET jit = off

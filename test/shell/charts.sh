@@ -10,5 +10,6 @@ cd "$TEST_DIR"
 quietly npm ci --ignore-scripts --prefer-offline --no-audit
 
 "$ROOT/examples/make-history" history
+"$ROOT/examples/make-fleet" history
 benchlog push history >/dev/null
 node main.js

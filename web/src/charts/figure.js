@@ -15,15 +15,15 @@ function enqueue(job) {
 /**
  * @param {string} label says what the chart shows, to those who cannot see it
  * @param {(width: number) => object} specOf
- * @param {{height?: number, onPick?: (datum: any) => void}} options the height is kept free until it is drawn
+ * @param {{height?: number, selection?: import("./inspector.js").Selection}} options the height is kept free until it is drawn
  */
-export function figure(label, specOf, {height = 200, onPick} = {}) {
+export function figure(label, specOf, {height = 200, selection} = {}) {
   const canvas = h("div", {class: "canvas"});
   const frame = h("div", {
     class: "chart", tabindex: 0, role: "group", "aria-label": `${label}. Arrow keys step through the points.`,
     "aria-busy": "true", style: `min-height: ${height}px`,
   }, canvas);
-  const inspector = new Inspector(frame, onPick);
+  const inspector = new Inspector(frame, selection);
   let drawnWidth = 0;
 
   async function redraw() {
@@ -33,6 +33,7 @@ export function figure(label, specOf, {height = 200, onPick} = {}) {
     inspector.view?.finalize();
     try {
       inspector.view = await (await import("./vega.js")).draw(canvas, specOf(drawnWidth));
+      inspector.markChosen();
     } catch (error) {
       canvas.replaceChildren(note(`This chart cannot be drawn: ${/** @type {Error} */ (error).message}`));
     }

@@ -4,6 +4,7 @@ import {h} from "../ui/dom.js";
 import {plain} from "../ui/format.js";
 
 /** @typedef {{x: number, y: number, tooltip: unknown, datum: any}} Spot a mark, in pixels from the chart's corner */
+/** @typedef {{choose: (datum: any) => void, isChosen: (datum: any) => boolean}} Selection follows a click, a tap, or a step by key */
 
 /**
  * The marks within a part of Vega's scene graph that have a tooltip.
@@ -33,18 +34,24 @@ export class Inspector {
   /** @type {View | undefined} */
   view;
   #ring = h("div", {class: "ring", hidden: true});
+  #chosenRing = h("div", {class: "ring chosen", hidden: true});
   #tooltip = h("dl", {class: "tooltip", role: "status", hidden: true});
   #index = -1;
   #frame;
+  #selection;
 
   /**
    * @param {HTMLElement} frame holds the chart in its top left corner
-   * @param {(datum: any) => void} [onPick] is told of a click, a tap, or a step by key
+   * @param {Selection} [selection]
    */
-  constructor(frame, onPick) {
+  constructor(frame, selection) {
+    this.#selection = selection;
     this.#frame = frame;
-    frame.append(this.#ring, this.#tooltip);
-    const pick = (/** @type {Spot | undefined} */ spot) => spot && onPick?.(spot.datum);
+    frame.append(this.#chosenRing, this.#ring, this.#tooltip);
+    const pick = (/** @type {Spot | undefined} */ spot) => {
+      if (spot) selection?.choose(spot.datum);
+      this.markChosen();
+    };
     frame.addEventListener("pointermove", (event) => event.pointerType === "mouse" && this.#showNearest(event));
     frame.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.hide());
     frame.addEventListener("click", (event) => pick(this.#showNearest(event)));
@@ -54,6 +61,15 @@ export class Inspector {
 
   hide() {
     this.#ring.hidden = this.#tooltip.hidden = true;
+  }
+
+  /** The arrow keys go on from the chosen point. */
+  markChosen() {
+    if (!this.#selection) return;
+    const spots = this.#spots();
+    this.#index = spots.findIndex(({datum}) => this.#selection?.isChosen(datum));
+    this.#chosenRing.hidden = this.#index < 0;
+    if (this.#index >= 0) this.#chosenRing.style.translate = `${spots[this.#index].x}px ${spots[this.#index].y}px`;
   }
 
   #spots() {

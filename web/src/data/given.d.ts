@@ -86,9 +86,8 @@ export interface GivenSuite {
   other_branches: number;
   files: GivenFiles;
   events: {changes: number[]; series: number; present_size: number | null}[];
-  outliers: Outlier[];
-  /** A Vega-Lite specification. */
-  heat_map: object | null;
+  /** The heat map is a Vega-Lite specification. */
+  fleet: {outliers: Outlier[]; heat_map: object | null} | null;
   stopped: Packed;
   problems: {total: number; newest: Problem[]} | null;
 }

@@ -175,8 +175,8 @@ export class Suite {
     this.name = name;
     this.repository = given.repository ?? repository;
     this.otherBranches = given.other_branches;
-    this.outliers = given.outliers;
-    this.heatMap = given.heat_map;
+    this.outliers = given.fleet?.outliers ?? [];
+    this.heatMap = given.fleet?.heat_map;
     this.problems = given.problems ?? {total: 0, newest: []};
     /** @type {Map<number, Series>} */
     this.series = new Map(given.series.map((series) => [series[0], new Series(this, series)]));

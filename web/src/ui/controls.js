@@ -31,7 +31,7 @@ export function menu(name, label, options, resets = {}) {
  * @param {Report["suites"]} suites
  */
 export function suiteMenu(report, suites) {
-  const {value, element} = menu("suite", "Suite", [["", "All suites"], ...suites.map((suite) => suite.name)], {by: null});
+  const {value, element} = menu("suite", "Suite", [["", "All suites"], ...suites.map((suite) => suite.name)], {by: null, metric: null});
   const suite = report.suitesByName.get(value);
   return {suites: suite ? [suite] : suites, element: suites.length > 1 && element};
 }

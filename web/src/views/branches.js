@@ -67,8 +67,9 @@ export function branchView(report) {
       ["Change", (verdict) => [verdictBadge(verdict),
         verdict.low !== null && verdict.high !== null && small(`${relative(verdict.low)} to ${relative(verdict.high)}`)], "number"],
       ["Verdict", ({verdict}) => verdict, "brief"],
-      ["Baseline", ({baseline, baselineRuns, series}) => [quantity(baseline, series.unit), small(counted(baselineRuns, "run"))], "number"],
-      ["Branch", ({contender, contenderRuns, series}) => [quantity(contender, series.unit), small(counted(contenderRuns, "run"))], "number"],
+      ["Baseline → branch", ({baseline, contender, baselineRuns, contenderRuns, series}) => [
+        [baseline, contender].map((value) => quantity(value, series.unit) || "none").join(" → "),
+        small(`${baselineRuns} → ${counted(contenderRuns, "run")}`)], "number"],
     ], found, {batch: 40, endless: true})]),
   ];
 }

@@ -82,8 +82,19 @@ function historyCard(own) {
   }));
 
   const facts = h("dl", {class: "facts"});
-  const select = (/** @type {typeof drawn[number]} */ {trace, point}) => facts.replaceChildren(...pointFacts(trace, point, nameBeside(trace, own)));
-  select(drawn.find(({point}) => String(point.run.id) === chosen("run")) ?? {trace: own, point: own.latest});
+  let chosenIndex = drawn.findIndex(({point}) => String(point.run.id) === chosen("run"));
+  if (chosenIndex < 0) chosenIndex = drawn.findIndex(({point}) => point === own.latest);
+  const showFacts = ({trace, point} = drawn[chosenIndex]) => facts.replaceChildren(...pointFacts(trace, point, nameBeside(trace, own)));
+  showFacts();
+  /** @type {import("../charts/inspector.js").Selection} */
+  const selection = {
+    isChosen: ({index}) => index === chosenIndex,
+    choose({index}) {
+      chosenIndex = index;
+      showFacts();
+      remember({run: drawn[index].point.run.id});
+    },
+  };
 
   const toggle = (/** @type {Trace} */ trace, /** @type {number} */ index) => h("button", {
     id: `choose-line-${index}`, class: "chip", "aria-pressed": String(shown.includes(trace)), disabled: trace === own,
@@ -97,10 +108,7 @@ function historyCard(own) {
     figure(`History of ${own.series.benchmark}`, (width) => historySpec(rows, width, {
       height: HEIGHT, unit: own.series.unit, scale: scale.value, isEven: spacing.value === "even",
       changes: own.changes.filter((change) => change.status !== "muted"),
-    }), {height: HEIGHT, onPick({index}) {
-      select(drawn[index]);
-      remember({run: drawn[index].point.run.id});
-    }}),
+    }), {height: HEIGHT, selection}),
     all.length > 1 && cards("chips", all, toggle, {batch: Math.max(12, all.indexOf(shown[shown.length - 1]) + 1)}),
     small(shown.map(({line}) => thinning(line)).filter(Boolean).join(" ")), facts);
 }

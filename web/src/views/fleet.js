@@ -13,12 +13,12 @@ import {badge} from "../ui/names.js";
  * The share of a healthy peer's work that gets done. A failed test does none.
  * @param {Outlier} outlier
  */
-const health = ({ratio, failures, tests}) => Math.min(ratio ?? 0, 1) * (1 - failures / Math.max(tests, 1));
+const health = ({ratio, failures, tests}) => (ratio ?? 1) * (1 - failures / Math.max(tests, 1));
 
 /** @param {Outlier[]} outliers @param {Paging} [paging] */
 export const outlierTable = (outliers, paging) => table([
   ["Outlier", ({host, peer, kind, device, suite}) => [
-    h("b", {}, [host, peer].filter(Boolean).join(" ↔ ") || "(unnamed host)"), small(joined(device ? `${kind} ${device}` : kind, suite))], "name"],
+    h("b", {}, [host, peer].filter(Boolean).join(" ↔ ") || "(unnamed host)"), small(joined(device ?? kind, suite))], "name"],
   ["Speed against peers", ({ratio}) => ratio !== null && badge(ratio - 1, ratio < 0.97 ? "regression" : "settled"), "number"],
   ["Failed", ({failures, tests}) => `${failures} of ${counted(tests, "test")}`, "number"],
   ["Example", ({benchmark, metric, value, expected, unit, source_file: file}) => [

@@ -14,6 +14,7 @@ import {linkTo} from "../ui/route.js";
 import {sparkline} from "../ui/sparkline.js";
 import {branchTable, isWorse} from "./branches.js";
 import {outlierTable} from "./fleet.js";
+import {rank, rankingCard} from "./rankings.js";
 
 /** @param {number} number @param {string} one @param {string} many @param {string} href */
 const tile = (number, one, many, href, isBad = false) =>
@@ -99,6 +100,8 @@ export function overview(report) {
   const scores = sortBy(report.suites.map(scoresOf).filter((lines) => lines.length), (lines) => -swing(lines));
   const worse = report.branches.filter(isWorse);
   const measured = report.suites.filter((suite) => suite.traces.length);
+  // Without a history, the values themselves are the news.
+  const rankings = scores.length ? [] : rank(report.traces, "testbed");
   return [
     tiles(report),
     !measured.length && note(report.labels ? "No stored run has these labels." : "The store has no results. Load logs with benchlog push or benchlog_ingest()."),
@@ -107,6 +110,7 @@ export function overview(report) {
     worse.length > 0 && section("branches", "Branches that look worse than their baseline", branchTable(worse, {batch: 5})),
     report.outliers.length > 0 && section("outliers", "Outliers in the fleet", outlierTable(report.outliers, {batch: 5})),
     scores.length > 0 && section("scores", "Scores", note("The baseline scores 1000, and higher is better."), cards("grid wide", scores, scoreCard, {batch: 12})),
+    rankings.length > 0 && section("rankings", "Testbeds on equal work", cards("grid wide", rankings, (ranked) => rankingCard(ranked, "testbed"), {batch: 6})),
     measured.length > 0 && section("suites", "Suites", suiteTable(measured)),
   ];
 }

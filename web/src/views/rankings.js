@@ -20,11 +20,13 @@ const traitsOf = (series) => [["benchmark", series.benchmark], ["testbed", serie
  * @param {Trace[]} traces
  * @param {string} by
  */
-function rank(traces, by) {
-  const groups = groupBy(traces, ({series}) =>
-    JSON.stringify([series.suite.name, series.format, series.metric, series.unit, traitsOf(series).filter(([name]) => name !== by)]));
-  return [...groups.values()].filter((group) => group.length > 1)
+export function rank(traces, by) {
+  const groups = groupBy(traces.filter(({series}) => series.better), ({series, line}) =>
+    JSON.stringify([series.suite.name, line.isMain || line.branch, series.format, series.metric, series.unit, traitsOf(series).filter(([name]) => name !== by)]));
+  const rankings = [...groups.values()].filter((group) => group.length > 1)
     .map((group) => sortBy(group, ({series, latest}) => -series.gain * latest.value, ({series}) => series.testbed));
+  return sortBy(rankings, ([{series}]) => -series.scored, (ranked) => -ranked.length,
+    ([{series}]) => joined(series.suite.name, series.benchmark, series.settings, series.metric));
 }
 
 /**
@@ -38,34 +40,33 @@ function varyingTraits(traces) {
 }
 
 /** @param {Trace[]} ranked @param {string} by */
-function rankingCard(ranked, by) {
-  const {series, latest: best} = ranked[0];
+export function rankingCard(ranked, by) {
+  const {series, line, latest: best} = ranked[0];
   const [low, high] = extent(ranked.map(({latest}) => latest.value));
   const shared = traitsOf(series).filter(([name]) => name !== by);
   const list = h("ol");
-  const more = paged(list, ranked, ({series: own, line, latest}) => {
-    const place = [...own.params].filter(([key]) => !own.workParams.some(([other]) => other === key) && own.params.get(key) !== "0");
+  const more = paged(list, ranked, ({series: own, line: {branch}, latest}) => {
+    const device = own.params.size > own.workParams.length && own.params.get("device") !== "0" && `GPU ${own.params.get("device")}`;
     const behind = (best.value / latest.value) ** series.gain;
     return h("li", {},
-      h("a", {href: chartLink(own, line.branch), title: `Measured on ${day(latest.run.time)}`},
-        joined(new Map(traitsOf(own)).get(by) || "(none)", ...place.map((pair) => pair.join("=")))),
+      h("a", {href: chartLink(own, branch), title: `Measured on ${day(latest.run.time)}`},
+        joined(new Map(traitsOf(own)).get(by) || "(none)", device)),
       h("span", {class: "value"}, low > 0 && behind > 1 && small(`${digits(behind)}× behind`), " ", h("b", {}, quantity(latest.value, series.unit))),
       low >= 0 && high > 0 && h("span", {class: "bar", style: `width: ${100 * (latest.value / high)}%`}));
   }, {batch: 8});
   return h("article", {class: "card ranking"},
     h("h3", {}, by !== "benchmark" && `${series.benchmark} `, h("span", {class: "metric"}, metricName(series))),
-    small(joined(shared.filter(([name]) => name.endsWith("=")).map((pair) => pair.join("")).join(", "), series.suite.name, by !== "testbed" && series.testbed)),
+    small(joined(shared.filter(([name]) => name.endsWith("=")).map((pair) => pair.join("")).join(", "), series.suite.name, by !== "testbed" && series.testbed, !line.isMain && line.branch)),
     list, more);
 }
 
 /** @param {Report} report */
 export function rankingsView(report) {
   const {suites, element} = suiteMenu(report, report.suites.filter((suite) => suite.traces.length));
-  const traces = suites.flatMap((suite) => suite.traces).filter(({series, line}) => series.better && (line.isMain || report.labels));
+  const traces = suites.flatMap((suite) => suite.traces);
   const traits = varyingTraits(traces).filter((name) => suites.length === 1 || !name.endsWith("="));
   const by = menu("by", "Rank by", sortBy(traits, (name) => name === "testbed" ? 0 : name === "benchmark" ? 2 : 1).map((name) => [name, name.replace(/=$/, "")]));
-  const rankings = sortBy(rank(traces, by.value), ([{series}]) => -series.scored, (ranked) => -ranked.length,
-    ([{series}]) => joined(series.suite.name, series.benchmark, series.settings, series.metric));
+  const rankings = rank(traces, by.value);
   return [h("h1", {}, "Rankings"), ...searchable([element, by.element], rankings, (ranked) => ranked.map(searchText).join(" "), (found) => [
     note(`${counted(found.length, "ranking")} of latest values that differ only in ${by.value?.replace(/=$/, "") ?? "one way"}.`,
       suites.length > 1 && " Choose a suite to rank by a parameter."),

@@ -1,6 +1,6 @@
 // Every series as a card with a sparkline, by suite.
 /** @import {Report, Trace} from "../data/model.js" */
-import {groupBy, sortBy} from "../data/lists.js";
+import {distinct, groupBy, sortBy} from "../data/lists.js";
 import {magnitude} from "../data/model.js";
 import {menu, searchable, suiteMenu} from "../ui/controls.js";
 import {h, note, small} from "../ui/dom.js";
@@ -27,12 +27,15 @@ function seriesCard(trace) {
 const inOrder = (traces, order) => sortBy(traces,
   ({headline}) => order === "change" && headline ? -1 - Number(headline.isOpenRegression) : 0,
   ({headline}) => order === "change" && headline ? -magnitude(headline.size) : 0,
-  ({series}) => series.suite.name, ({series}) => -series.scored, ({series}) => series.benchmark, ({series}) => -series.gain,
-  ({series}) => series.metric, ({series}) => series.settings, ({series}) => series.testbed);
+  ({series}) => series.suite.name, ({series}) => -(series.scored || series.gain > 0), ({series}) => series.benchmark,
+  ({series}) => series.settings, ({series}) => -series.scored, ({series}) => series.metric, ({series}) => series.testbed);
 
 /** @param {Report} report */
 export function seriesView(report) {
   const {suites, element} = suiteMenu(report, report.suites.filter((suite) => suite.traces.length));
+  const all = suites.flatMap((suite) => suite.traces);
+  const metrics = suites.length === 1 ? distinct(all.map(({series}) => series.metric).filter(Boolean)) : [];
+  const metric = menu("metric", "Metric", [["", "All metrics"], ...metrics.length > 1 ? metrics : []]);
   const order = menu("order", "Order", [["change", "Largest change first"], ["name", "By name"]]);
 
   /** @param {Trace[]} found */
@@ -47,6 +50,6 @@ export function seriesView(report) {
       {batch: 8, endless: true}),
     ];
   }
-  const traces = inOrder(suites.flatMap((suite) => suite.traces), order.value);
-  return [h("h1", {}, "Series"), ...searchable([element, order.element], traces, searchText, show)];
+  const traces = inOrder(all.filter(({series}) => !metric.value || series.metric === metric.value), order.value);
+  return [h("h1", {}, "Series"), ...searchable([element, metric.element, order.element], traces, searchText, show)];
 }

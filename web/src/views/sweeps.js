@@ -1,10 +1,10 @@
 // A metric's latest values against a parameter, or against another metric.
-/** @import {Report, Series, Trace} from "../data/model.js" */
+/** @import {Report, Series, Suite, Trace} from "../data/model.js" */
 /** @import {Axis} from "../charts/plane.js" */
 import {figure} from "../charts/figure.js";
 import {colorOf, COLORS, legend} from "../charts/parts.js";
 import {HEIGHT, paretoFront, sweepSpec, tradeoffSpec} from "../charts/plane.js";
-import {groupBy, sortBy, sum} from "../data/lists.js";
+import {groupBy, sortBy} from "../data/lists.js";
 import {menu, searchable} from "../ui/controls.js";
 import {h, note, section} from "../ui/dom.js";
 import {counted, digits, joined, quantity} from "../ui/format.js";
@@ -46,15 +46,26 @@ function curvesAlong(traces, key) {
 }
 
 /**
- * The numeric parameters that vary, those with the longest curves first.
+ * The numeric parameters that vary, with how many values each takes.
  * @param {Trace[]} traces
  */
-function sweptParams(traces) {
-  const numeric = traces.flatMap(({series}) => [...series.params.keys()].map((key) => ({key, value: settingOf(series, key)}))).filter(({value}) => Number.isFinite(value));
-  const counts = [...groupBy(numeric, ({key}) => key)].map(([key, all]) => ({key, count: new Set(all.map(({value}) => value)).size}));
-  return sortBy(counts.filter(({count}) => count > 1), ({key}) => curvesAlong(traces, key).length / traces.filter(({series}) => series.params.has(key)).length, ({count}) => -count)
-    .map(({key}) => key);
+function variedParams(traces) {
+  const numeric = traces.flatMap(({series}) => [...series.params.keys()].map((key) => ({key, value: settingOf(series, key)})))
+    .filter(({value}) => Number.isFinite(value));
+  return [...groupBy(numeric, ({key}) => key)]
+    .map(([key, all]) => ({key, values: new Set(all.map(({value}) => value)).size, traces: all.length}))
+    .filter(({values}) => values > 1);
 }
+
+/**
+ * Those with the longest curves come first.
+ * @param {Trace[]} traces
+ */
+const sweptParams = (traces) =>
+  sortBy(variedParams(traces), (param) => curvesAlong(traces, param.key).length / param.traces, ({values}) => -values).map(({key}) => key);
+
+/** @param {Suite} suite */
+const longestSweep = ({traces}) => Math.max(0, ...variedParams(traces).map(({values}) => values));
 
 /** @param {Trace[]} traces @param {string} key */
 function sweep(traces, key) {
@@ -102,17 +113,17 @@ function tradeoff(traces, others) {
 }
 
 /**
- * A suite's traces by metric, with scored rates first. One value is no sweep.
+ * A suite's traces by metric, rates first. Of two alike, tools print the more refined one last. One value is no sweep.
  * @param {Trace[]} traces
  */
 const metricsOf = (traces) => new Map(sortBy([...groupBy(traces, ({series}) => metricKey(series))].filter(([, own]) => own.length > 1),
-  ([, own]) => -own.some(({series}) => series.scored), ([, [{series}]]) => -series.gain, ([, own]) => -own.length));
+  ([, [{series}]]) => -(series.gain > 0), ([, own]) => -own.some(({series}) => series.scored), ([, own]) => -own.length,
+  ([, [{series}]]) => -series.id));
 
 /** @param {Report} report */
 export function sweepsView(report) {
   const offered = report.suites.filter(({traces}) => traces.length > new Set(traces.map(({series}) => metricKey(series))).size);
-  const sweptCount = (/** @type {Trace[]} */ traces) => sum(traces.slice(0, 200).map(({series}) => Number([...series.params.keys()].some((key) => Number.isFinite(settingOf(series, key))))));
-  const suite = menu("suite", "Suite", sortBy(offered, ({traces}) => -Math.sign(sweptCount(traces))).map(({name}) => name), {x: null, y: null, q: null});
+  const suite = menu("suite", "Suite", sortBy(offered, (each) => -longestSweep(each)).map(({name}) => name), {x: null, y: null, q: null});
   const metrics = metricsOf(report.suitesByName.get(suite.value)?.traces ?? []);
   const y = menu("y", "Metric", [...metrics.keys()]);
   const traces = metrics.get(y.value) ?? [];

@@ -77,4 +77,4 @@ RunReport(int argc, char **argv)
 }
 
 const Command report_command = {
-	"report", "writes a web page of all series and their changes", help, options, "o:l:", RunReport};
+	"report", "writes a web page for exploring the store", help, options, "o:l:", RunReport};

@@ -3,6 +3,7 @@
 Prints a line per dashboard: its name, whether any panel had rows, and the panels whose rows differed.
 """
 
+import os
 import sys
 from contextlib import ExitStack
 
@@ -16,12 +17,11 @@ def rows(sql: Session, query: str) -> list[str]:
 
 def main() -> None:
     with ExitStack() as sessions:
-        reader = sessions.enter_context(Session())
+        reader = sessions.enter_context(Session(os.environ["PGDATABASE"]))
         reader.run(f"\\connect - {ROLE}")
         homes = {}
         for database in sys.argv[1:]:
-            store = sessions.enter_context(Session())
-            store.run(f"\\connect {database}")
+            store = sessions.enter_context(Session(database))
             homes |= {suite: store for suite, in store.run("SELECT DISTINCT suite FROM benchlog_run")}
 
         # A comparison is a function, which postgres_fdw cannot call.

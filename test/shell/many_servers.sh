@@ -59,7 +59,7 @@ is "$(run 5 | suites_of | sort | cksum)" "$(for server in east west; do benchlog
 is "$(run 5 | suites_of | wc -l)" "$(on_both 'SELECT suite FROM benchlog_suite_reports' | wc -l)" "which is every suite"
 
 run 6
-PYTHONPATH=bench python3 test/lib/joined_dashboards.py east west >"$TEST_DIR/answers"
+PGOPTIONS='' PYTHONPATH=bench python3 test/lib/joined_dashboards.py east west >"$TEST_DIR/answers"
 while IFS='|' read -r dashboard answered differing; do
 	is "$answered $differing" "True []" "Grafana's $dashboard shows on the reader what it shows on the suite's own server"
 done <"$TEST_DIR/answers"

@@ -109,7 +109,7 @@ def timing_row(bench: Bench, rng: random.Random, sizes: int) -> list[str]:
     timing = bench.time(f"""SELECT host, peer FROM benchlog_outliers('{{"suite": "{suite}"}}')""", before="ANALYZE")
     if [host(7), ""] not in timing.rows:
         raise SystemExit(f"benchlog_outliers missed {host(7)}: {timing.rows}")
-    return [f"{len(teams):,} pairs at {sizes} sizes", duration(timing.seconds), verdict(bench, timing.seconds < 2)]
+    return [f"{len(teams):,} logs with {sizes} each", duration(timing.seconds), verdict(bench, timing.seconds < 2)]
 
 
 def run(bench: Bench) -> None:

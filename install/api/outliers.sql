@@ -50,10 +50,11 @@ BEGIN ATOMIC
         CASE WHEN ranked.source_id IS NOT NULL AND value IS NOT NULL THEN '{"rank": 0}' || context ELSE context END
     FROM benchlog_results AS r JOIN benchlog_series USING (series_id)
         LEFT JOIN (SELECT DISTINCT source_id FROM benchlog_part WHERE context ? 'rank') AS ranked USING (source_id)
-    WHERE NOT excluded AND (scored OR wanted ? 'metric' OR status <> 'ok') AND (wanted = '{}' OR NOT EXISTS (
-        SELECT FROM jsonb_each_text(wanted) AS given (key, text)
+    WHERE NOT excluded AND (scored OR wanted ? 'metric' OR status <> 'ok')
+        AND r.suite = coalesce(wanted ->> 'suite', r.suite) AND ((SELECT wanted - 'suite' = '{}') OR NOT EXISTS (
+        SELECT FROM jsonb_each_text(wanted - 'suite') AS given (key, text)
         WHERE given.text IS DISTINCT FROM CASE key
-            WHEN 'suite' THEN r.suite WHEN 'testbed' THEN r.testbed WHEN 'branch' THEN branch WHEN 'commit' THEN commit
+            WHEN 'testbed' THEN r.testbed WHEN 'branch' THEN branch WHEN 'commit' THEN commit
             WHEN 'format' THEN r.format WHEN 'benchmark' THEN r.benchmark
             -- A run that hangs has no metric or size to be chosen by.
             WHEN 'metric' THEN CASE WHEN value IS NULL THEN given.text ELSE r.metric END

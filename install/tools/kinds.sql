@@ -20,11 +20,12 @@ WITH latest AS (
         jsonb_concat(path_sizes, params) AS settings,
         benchlog_internal.parallelism(settings) AS split,
         benchlog_internal.as_count(coalesce(
-            benchlog_internal.stated_gpus(params), tokens_per_second / nullif(stated_per_gpu, 0),
-            benchlog_internal.stated_gpus(settings), split.model * split.data, split.model, split.data,
-            substring(testbed FROM '^([0-9]{1,5})x ')::float8,
-            -- These print their parallelism, and 1 is the default.
-            CASE WHEN format IN ('trtllm_bench', 'trtexec') OR (format IN ('vllm_throughput', 'vllm_latency') AND params - '{variant,num_prompts,total_tokens}'::text[] <> '{}') THEN 1 END)) AS gpus
+            benchlog_internal.stated_gpus(params), tokens_per_second / nullif(stated_per_gpu, 0), benchlog_internal.stated_gpus(settings),
+            split.model * split.data, split.model, split.data,
+            -- These print their parallelism with their other settings, and 1 is the default.
+            CASE WHEN format IN ('trtllm_bench', 'trtexec') THEN 1
+                WHEN format IN ('vllm_throughput', 'vllm_latency') AND params ?| '{input_len,output_len,dataset_name}' THEN 1 END,
+            benchlog_internal.setting(path_sizes, 'cards'), substring(testbed FROM '^([0-9]{1,5})x ')::float8)) AS gpus
     -- A prompt test of llama-bench writes no tokens.
     WHERE NOT (format LIKE 'llama\_bench%' AND params ->> 'test' LIKE 'pp%') AND NOT EXISTS (
         SELECT FROM benchlog_results AS failure
@@ -62,14 +63,15 @@ FROM benchlog_internal.figures_of('training'),
     benchlog_internal.as_count(coalesce(
         benchlog_internal.stated_gpus(params),
         CASE format
-            WHEN 'torchtitan' THEN CASE WHEN params <> '{}' THEN coalesce(split.model, 1) * coalesce(split.data, 1) END
+            WHEN 'torchtitan' THEN CASE WHEN num_nonnulls(split.model, split.data, seq_length) > 0
+                THEN coalesce(split.model, 1) * coalesce(split.data, 1) END
             WHEN 'hf_trainer' THEN global_batch_size / benchlog_internal.setting(params, 'micro_batch_size')
                 / coalesce(benchlog_internal.setting(params, 'gradient_accumulation_steps'), 1)
             ELSE coalesce(split.model, 1) * split.data END,
         stated_samples * seq_length / nullif(tokens_per_second_per_gpu, 0),
         global_batch_size / benchlog_internal.setting(params, 'per_device_batch_size'),
         tokens_per_second / nullif(tokens_per_second_per_gpu, 0),
-        benchlog_internal.stated_gpus(settings))) AS gpus,
+        benchlog_internal.stated_gpus(settings), benchlog_internal.setting(settings, 'cards'))) AS gpus,
     LATERAL (SELECT coalesce(stated_samples, tokens_per_second_per_gpu * gpus / seq_length) AS samples,
         coalesce(tokens_per_second, stated_samples * seq_length) AS tokens) AS rate,
     LATERAL (SELECT coalesce(step_time, global_batch_size / nullif(rate.samples, 0), 1 / nullif(steps_per_second, 0)) AS seconds) AS step;

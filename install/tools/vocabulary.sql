@@ -70,10 +70,11 @@ RETURN (SELECT (params ->> name)::float8 FROM unnest(names) AS name
 COMMENT ON FUNCTION benchlog_internal.setting IS 'the first of these parameters that is a positive number';
 
 -- The clients of a server do not know its size, so people put it into the names of files: tp8, 16gpus, 4xH100.
+-- The last counts a machine's cards, which a job need not all use.
 CREATE FUNCTION benchlog_internal.sizes_in_path(source_file text) RETURNS jsonb LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (SELECT coalesce(jsonb_object_agg(coalesce(word[1], 'gpus'), coalesce(word[2], word[3])), '{}')
+RETURN (SELECT coalesce(jsonb_object_agg(coalesce(word[1], CASE WHEN word[4] IS NULL THEN 'cards' ELSE 'gpus' END), coalesce(word[2], word[3])), '{}')
         FROM regexp_matches(lower(source_file), '(?<![a-z])(tp|pp|dp|gpus)[-_]?([0-9]{1,5})(?![0-9]|[-_]?gpu)'
-            '|(?<![a-z0-9])([0-9]{1,5})(?:[-_]?gpus?(?![a-z0-9])|x(?:[abhlv]|g[bh]|mi)[0-9]{2})', 'g') AS word);
+            '|(?<![a-z0-9])([0-9]{1,5})(?:[-_]?(gpu)s?(?![a-z0-9])|x(?:[abhlv]|g[bh]|mi)[0-9]{2})', 'g') AS word);
 COMMENT ON FUNCTION benchlog_internal.sizes_in_path IS 'the degrees of parallelism and the number of GPUs that a path names';
 
 CREATE FUNCTION benchlog_internal.stated_gpus(params jsonb) RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -221,7 +221,7 @@ MeasureMembers(Inquiry *inquiry)
 	for (int i = 0; i < count; i++)
 		medians[i] = MedianTrial(Evidence(list_nth(inquiry->suspects, i), false))->score;
 	members = FindCrowd(medians, count);
-	inquiry->member_noise = members.noise;
+	inquiry->member_noise = Max(members.noise, NoiseBelow(medians, count));
 	inquiry->noises_by_chance = NoisesByChance(members, inquiry->panel->risk / count);
 }
 
@@ -238,12 +238,23 @@ LagsThroughout(const Inquiry *inquiry, List *trials)
 	return -MedianTrial(trials)->score > Max(noise * inquiry->noises_by_chance, LEAST_LAG);
 }
 
+/* Whether most of the trials are nearer to the bad ones than to the crowd. */
+static bool
+LeansToBad(const Inquiry *inquiry, List *trials, List *bad)
+{
+	if (inquiry->panel->is_of_failures || bad == NIL)
+		return false;
+	return -MedianTrial(trials)->score >
+		   Max(-MedianTrial(bad)->score / 2, Max(2 * inquiry->panel->crowd.noise, LEAST_LAG));
+}
+
 static bool
 LooksBad(const Inquiry *inquiry, List *trials)
 {
 	const Panel *panel = inquiry->panel;
 	int count = list_length(trials);
-	int bad = list_length(BadOnes(trials));
+	List *bad_ones = BadOnes(trials);
+	int bad = list_length(bad_ones);
 	double of_peers = (inquiry->open_bad - bad + 0.5) / (inquiry->open - count + 1);
 
 	if (2 * bad > count && (!panel->is_of_failures || of_peers <= MOST_FAILURES_OF_PEERS))
@@ -251,7 +262,7 @@ LooksBad(const Inquiry *inquiry, List *trials)
 	if (bad >= FEWEST_BAD_LINKS && (panel->is_of_failures || bad >= LEAST_SHARE_OF_LINKS * count) &&
 		BinomialTail(bad, count, of_peers) * list_length(inquiry->suspects) < panel->risk)
 		return true;
-	return LagsThroughout(inquiry, trials);
+	return LeansToBad(inquiry, trials, bad_ones) || LagsThroughout(inquiry, trials);
 }
 
 /* The least likely first. */
@@ -320,7 +331,7 @@ Convict(Inquiry *inquiry, const Suspect *suspect)
 {
 	List *trials = Evidence(suspect, true);
 
-	if (!LagsThroughout(inquiry, trials))
+	if (!LeansToBad(inquiry, trials, BadOnes(trials)) && !LagsThroughout(inquiry, trials))
 		trials = BadOnes(trials);
 	if (trials != NIL)
 		AddVerdict(inquiry, EqualSuspects(suspect, trials), MedianTrial(trials));

@@ -213,7 +213,6 @@ FindPairs(const Fleet *fleet)
 		{
 			Finding *pair = FindingOf(&findings, trial->example->team->members, false, false);
 
-			pair->is_link = true;
 			if (pair->slow_trial == NULL || trial->score < pair->slow_trial->score)
 				pair->slow_trial = trial;
 		}

@@ -26,7 +26,7 @@
 #define RETIRED_SPAN (30 * USECS_PER_DAY)
 
 /* The chance that one of our tests names something in a healthy fleet. */
-#define RISK 0.01
+#define RISK 0.004
 
 typedef struct Host
 {
@@ -53,11 +53,18 @@ typedef struct Team
 	uint64 position; /* a hash of its devices, or 0 */
 } Team;
 
+/* The hosts that some parameters or labels name. */
+typedef struct Naming
+{
+	List *hosts;
+	bool has_own_host; /* and not only the other end, as with peer=b */
+} Naming;
+
 typedef struct Series
 {
 	Datum suite, testbed, format, benchmark, params, metric, unit;
 	int direction; /* 1 if higher is better, -1 if lower, 0 if it is not compared */
-	List *hosts;   /* that its parameters name */
+	Naming named;
 	List *guessed_hosts;
 	Datum variant;
 	Datum devices[2];
@@ -67,7 +74,7 @@ typedef struct Series
 
 typedef struct Part
 {
-	List *hosts; /* that its labels name */
+	Naming named;
 	List *logged_hosts;
 	List *guessed_hosts;
 	Datum device;

@@ -80,6 +80,18 @@ AddHosts(Fleet *fleet, List *hosts, Slice names)
 	return AddHost(fleet, hosts, TrimSlice(names));
 }
 
+/* Takes a parameter or label whose key is a host's. */
+void
+AddToNaming(Fleet *fleet, Naming *naming, Slice key, Slice names)
+{
+	static Regex *regex;
+	Groups groups;
+
+	naming->hosts = AddHosts(fleet, naming->hosts, names);
+	naming->has_own_host |= !MatchConstant(
+		&regex, "(?i)\\A(?:peer|server|dst|dest|target|remote|receiver)", key, &groups);
+}
+
 /* What looks like hosts in the last name of a path that has any. */
 List *
 GuessHosts(Fleet *fleet, Slice path)
@@ -141,7 +153,7 @@ DeviceOf(Fleet *fleet, Slice key, Slice value)
 		!MatchConstant(&value_regex, DEVICE_NUMBER, value, &number))
 		return 0;
 	name = GroupText(&number, 1);
-	word = !IsDigit(name.data[0])				  ? SliceOf("nic") :
+	word = name.len > 0 && !IsDigit(name.data[0]) ? SliceOf("nic") :
 		   SliceIs(GroupText(&kind, 1), "device") ? SliceOf("gpu") :
 													GroupText(&kind, 1);
 	return InternName(fleet,

@@ -8,6 +8,7 @@
 extern Datum InternName(Fleet *fleet, Slice text);
 extern bool IsHostKey(Slice key);
 extern List *AddHosts(Fleet *fleet, List *hosts, Slice names);
+extern void AddToNaming(Fleet *fleet, Naming *naming, Slice key, Slice names);
 extern List *GuessHosts(Fleet *fleet, Slice path);
 extern List *InternHosts(Fleet *fleet, List *hosts);
 extern List *UnnamedHost(Fleet *fleet, const Series *series);

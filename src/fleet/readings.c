@@ -174,7 +174,7 @@ ReadParameter(Fleet *fleet, Series *series, const Result *result, const Settings
 	else if (SliceIs(param->key, "variant"))
 		series->variant = InternName(fleet, param->value);
 	else if (NamesHost(result, param))
-		series->hosts = AddHosts(fleet, series->hosts, param->value);
+		AddToNaming(fleet, &series->named, param->key, param->value);
 	else if (SliceIs(param->key, "size") || SliceIs(param->key, "placement"))
 		series->size = HashText(param->value, HashText(param->key, series->size));
 	else if (!ReadMatrixCell(fleet, series, param))
@@ -214,7 +214,7 @@ ReadSeries(Fleet *fleet, Series *series, const Result *result)
 	ReadMetric(series, TextAt(result, METRIC));
 	for (Settings param = SettingsIn(result, PARAMS); NextSetting(&param);)
 		ReadParameter(fleet, series, result, &param);
-	series->hosts = InternHosts(fleet, series->hosts);
+	series->named.hosts = InternHosts(fleet, series->named.hosts);
 	series->guessed_hosts = GuessHosts(fleet, TextAt(result, TESTBED));
 }
 
@@ -232,7 +232,7 @@ ReadPart(Fleet *fleet, Part *part, const Result *result)
 	for (Settings label = SettingsIn(result, LABELS); NextSetting(&label);)
 	{
 		if (IsHostKey(label.key))
-			part->hosts = AddHosts(fleet, part->hosts, label.value);
+			AddToNaming(fleet, &part->named, label.key, label.value);
 		else if (part->device == 0)
 			part->device = DeviceOf(fleet, label.key, label.value);
 	}
@@ -248,7 +248,7 @@ ReadPart(Fleet *fleet, Part *part, const Result *result)
 		else if (SliceIs(fact.key, "gpu"))
 			part->hardware = HashText(fact.value, part->hardware);
 	}
-	part->hosts = InternHosts(fleet, part->hosts);
+	part->named.hosts = InternHosts(fleet, part->named.hosts);
 	part->logged_hosts = InternHosts(fleet, part->logged_hosts);
 }
 
@@ -260,10 +260,16 @@ Longer(List *preferred, List *other)
 
 /* A label may name only the host that started a test of several, and so may a file's name. */
 static List *
-HostsOf(const Series *series, const Part *part)
+HostsOf(Fleet *fleet, const Series *series, const Part *part)
 {
-	List *hosts = Longer(Longer(series->hosts, part->hosts), part->logged_hosts);
+	const Naming *named = list_length(part->named.hosts) > list_length(series->named.hosts) ?
+							  &part->named :
+							  &series->named;
+	List *hosts = Longer(named->hosts, part->logged_hosts);
 
+	if (list_length(named->hosts) == 1 && !named->has_own_host &&
+		list_length(part->logged_hosts) == 1)
+		return InternHosts(fleet, list_union_ptr(part->logged_hosts, named->hosts));
 	if (hosts == NIL)
 		return Longer(part->guessed_hosts, series->guessed_hosts);
 	if (list_length(hosts) == 1 && list_member_ptr(part->guessed_hosts, linitial(hosts)))
@@ -326,7 +332,7 @@ TakeResult(Fleet *fleet, Datum datum)
 		ReadPart(fleet, part, &result);
 
 	/* The rank that prints the result of several hosts has not done the work alone. */
-	hosts = HostsOf(series, part);
+	hosts = HostsOf(fleet, series, part);
 	memcpy(devices, series->devices, sizeof(devices));
 	if (devices[0] == 0 && list_length(hosts) <= 1)
 		devices[0] = part->device;

@@ -13,8 +13,7 @@
 /* A rate of 0 counts as this logarithm of its peers'. */
 #define LOWEST_SCORE (-14.0)
 
-/* With this many hosts, GPU 3 is compared with other hosts' GPU 3, which may all sit on a slower
- * bus. */
+/* With this many hosts, the level of their GPU 3 is as well known as that of all their GPUs. */
 #define HOSTS_FOR_POSITIONS 5
 
 /* Sizes that are this many times noisier than a test's quiet ones would only blur it. */
@@ -189,6 +188,19 @@ CrowdOf(const Sample *samples, int count, double *scratch)
 	return FindCrowd(scratch, count);
 }
 
+/* GPU 3 may sit on a slower bus in every host, and is then compared with the others' GPU 3. */
+static double
+LevelOfPosition(const Sample *samples, int count, Crowd all, double *scratch)
+{
+	double best = samples[0].score;
+
+	if (count >= HOSTS_FOR_POSITIONS)
+		return CrowdOf(samples, count, scratch).level;
+	for (int i = 1; i < count; i++)
+		best = Max(best, samples[i].score);
+	return count > 1 && best < all.level - LEAST_LAG ? best : all.level;
+}
+
 /* Makes the scores of one size relative to their level. */
 static void
 ScoreSize(Sample *samples, int count, double *scratch)
@@ -200,11 +212,11 @@ ScoreSize(Sample *samples, int count, double *scratch)
 	crowd = CrowdOf(samples, count, scratch);
 	for (int start = 0, length; start < count; start += length)
 	{
-		double level = crowd.level;
+		double level;
 
 		SPAN(samples + start, count - start, reading->team->position, length);
-		if (length >= HOSTS_FOR_POSITIONS && length < count)
-			level = CrowdOf(samples + start, length, scratch).level;
+		level =
+			length < count ? LevelOfPosition(samples + start, length, crowd, scratch) : crowd.level;
 		for (Sample *sample = samples + start; sample < samples + start + length; sample++)
 		{
 			sample->score = Min(Max(sample->score - level, LOWEST_SCORE), -LOWEST_SCORE);

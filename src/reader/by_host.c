@@ -67,9 +67,10 @@ LogOf(Sorter *sorter, const Line *line)
 	if (line->number == sorter->last_line)
 		return sorter->last_log;
 	host = HostOf(line->text);
+	if (host.len > 0)
+		memcpy(name, host.data, host.len);
 	sorter->last_line = line->number;
-	sorter->last_log =
-		hash_search(sorter->by_name, memcpy(name, host.data, host.len), HASH_ENTER, &found);
+	sorter->last_log = hash_search(sorter->by_name, name, HASH_ENTER, &found);
 	if (!found)
 	{
 		sorter->last_log->blocks = NIL;

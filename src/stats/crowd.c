@@ -11,7 +11,12 @@
 #define USUAL_NOISE 0.02
 #define IMAGINED_PEERS 2
 
-#define CLIPPED_NOISES 3.5
+/* The noise of a few is uncertain, so they are clipped further out. */
+#define CLIPPED_NOISES(size) (3.5 + 8.0 / Max(size, 1))
+
+/* From the median of normal noise to its lowest fifth. */
+#define QUINTILE 0.842
+
 #define MOST_PASSES 20
 
 /* Takes the mean and noise of the scores near the level, until these are the same scores. */
@@ -20,7 +25,7 @@ Settle(const double *scores, int n, Crowd crowd)
 {
 	for (int pass = 0; pass < MOST_PASSES; pass++)
 	{
-		double reach = Max(CLIPPED_NOISES * crowd.noise, LEAST_LAG);
+		double reach = Max(CLIPPED_NOISES(crowd.size) * crowd.noise, LEAST_LAG);
 		double sum = 0, squares = 0;
 		int size = 0;
 
@@ -51,16 +56,26 @@ Crowd
 FindCrowd(double *scores, int n)
 {
 	Crowd crowd;
+	int middle = n / 2, upper = (int) (n * 0.75);
 
 	SortValues(scores, n);
-	crowd = Settle(scores, n, (Crowd){.level = scores[(int) (n * 0.7)]});
+	crowd = Settle(scores, n,
+				   (Crowd){.level = scores[upper],
+						   .noise = (scores[(int) (n * 0.9)] - scores[(int) (n * 0.6)]) / 4});
 	if (2 * crowd.size >= n)
 		return crowd;
-	return Settle(scores, n,
-				  (Crowd){.level = scores[n / 2],
-						  .noise = Min(scores[n / 2] - scores[n / 4],
-									   scores[(int) (n * 0.75)] - scores[n / 2]) *
-								   1.5});
+	return Settle(
+		scores, n,
+		(Crowd){.level = scores[middle],
+				.noise = Min(scores[middle] - scores[n / 4], scores[upper] - scores[middle]) / 4});
+}
+
+/* The noise of sorted scores by their slower half, for where the faster are held back by partners.
+ */
+double
+NoiseBelow(const double *scores, int n)
+{
+	return (scores[n / 2] - scores[n / 5]) / QUINTILE;
 }
 
 /* By how many times its noise a peer falls behind the crowd, with no more than this chance. */

@@ -16,6 +16,7 @@ typedef struct Crowd
 } Crowd;
 
 extern Crowd FindCrowd(double *scores, int n);
+extern double NoiseBelow(const double *scores, int n);
 extern double NoisesByChance(Crowd crowd, double risk);
 extern double BinomialTail(int hits, int tries, double chance);
 

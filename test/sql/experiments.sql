@@ -47,8 +47,8 @@ SELECT is(shown('SELECT gpus, concurrency, tokens_per_second FROM serving_tradeo
     'the latest run counts, and a configuration whose latest run failed drops out');
 
 SELECT serve('otter_tp2_pp2.json', 1, 101, 50, day => 3), serve('8xH100/otter.json', 1, 102, 50, day => 5), serve('otter-16gpus.json', 1, 103, 50, day => 7),
-    serve('http2/gpu07/otter.json', 1, 104, 50, day => 9) \gset
-SELECT is(shown('SELECT gpus FROM serving_tradeoffs WHERE concurrency = 1 ORDER BY tokens_per_second'), '4 / 8 / 16 / null',
+    serve('http2/gpu07/otter.json', 1, 104, 50, day => 9), serve('8xH100/otter_tp2.json', 1, 105, 50, day => 11) \gset
+SELECT is(shown('SELECT gpus FROM serving_tradeoffs WHERE concurrency = 1 ORDER BY tokens_per_second'), '4 / 8 / 16 / null / 2',
     'a path may say how many GPUs served, and sizes that were run on different days stay apart');
 
 -- Every tool of a kind

@@ -114,6 +114,10 @@ FROM (VALUES ('label', 'host box-b 0.8'), ('folder', 'host b 0.8'), ('path', 'ho
              ('testbed', 'host rig2 0.8'), ('pdsh', 'host cn2 0.8')) AS cases (suite, expected);
 SELECT is(named('settings'), '', 'the points of a sweep are not taken for hosts');
 
+SELECT count(put('peer', stream(CASE WHEN hosts = '{2,3}' THEN 0.5 ELSE 1 END), format('peer=%s/node%s.log', 'node' || hosts[2], hosts[1])))
+FROM pairs \gset
+SELECT is(named('peer'), 'link node2 node3 0.5', 'a log may name one end of a link, and a label the other');
+
 -- Devices
 INSERT INTO benchlog_import (suite, source_file, benchmark, params, metric, better, value, context)
 SELECT suite, host(a), 'gemm', jsonb_build_object(key, i), 'flops', 'higher',
@@ -122,6 +126,12 @@ FROM generate_series(1, 8) AS a, generate_series(0, 3) AS i, (VALUES ('gpus', 'g
 SELECT is(named('gpus'), 'host n04 0.7 / gpu n02 gpu 3 0.8',
     'one slow GPU is named, a host with all slow is one row, and a slot that is slower everywhere is none');
 SELECT is(named('ranks'), 'host n04 0.7 / rank n02 rank 3 0.8', 'ranks are compared like GPUs');
+
+INSERT INTO benchlog_import (suite, source_file, benchmark, params, metric, better, value, context)
+SELECT 'two hosts', host(a), 'copy', jsonb_build_object('gpu', i), 'rate', 'higher',
+    noise() * CASE WHEN i < 2 THEN 0.3 WHEN (a, i) = (2, 5) THEN 0.8 ELSE 1 END, jsonb_build_object('hosts', ARRAY[host(a)])
+FROM generate_series(1, 2) AS a, generate_series(0, 7) AS i;
+SELECT is(named('two hosts'), 'gpu n02 gpu 5 0.8', 'two hosts are enough to show that a slot is slow by design');
 
 INSERT INTO benchlog_import (suite, benchmark, params, metric, better, value)
 SELECT 'no host', 'burn', jsonb_build_object('gpu', i), 'time', 'lower', noise() / CASE i WHEN 5 THEN 0.8 ELSE 1 END FROM generate_series(0, 7) AS i;

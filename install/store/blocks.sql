@@ -72,7 +72,7 @@ CREATE VIEW benchlog_result AS
 SELECT series_id, result.*
 FROM benchlog_internal.slot JOIN benchlog_internal.block USING (band), benchlog_internal.result_at(block, slot) AS result
 WHERE benchlog_internal.has_slot(slots, slot);
-COMMENT ON VIEW benchlog_result IS 'one row per series and run within a log';
+COMMENT ON VIEW benchlog_result IS 'one row per series and invocation of a tool';
 COMMENT ON COLUMN benchlog_result.value IS 'the summary of its points, which are steps or repeats';
 COMMENT ON COLUMN benchlog_result.point_values IS 'NULL if there is one point, or they were pruned';
 COMMENT ON COLUMN benchlog_result.point_steps IS 'NULL if they count up from first_step';

@@ -1,4 +1,4 @@
-/* TorchBench's results. Other files in the same JSON are read by formats/pytest_benchmark.format. */
+/* TorchBench's results. formats/pytest_benchmark.format reads other files of this layout. */
 #include "postgres.h"
 
 #include "formats/torchbench.h"

@@ -31,7 +31,7 @@ IsFlag(Slice cell)
 {
 	static Regex *word;
 
-	if (IsDigit(cell.data[0]))
+	if (cell.len > 0 && IsDigit(cell.data[0]))
 		return SliceIs(cell, "0") || SliceIs(cell, "1");
 	return Matches(&word, "(?i)\\A(?:true|false|yes|no)\\z", cell);
 }

@@ -336,7 +336,7 @@ CallFunction(Reading *reading, const Expression *expression)
 
 	for (int i = 0; i < call.count; i++)
 		arguments[i] = ValueOf(reading, list_nth(expression->arguments, i));
-	if (call.count == 0 || !expression->function->maps_arrays ||
+	if (call.count < 1 || !expression->function->maps_arrays ||
 		!JsonIs(arguments[0], JSON_IS_ARRAY))
 		return expression->function->apply(&call);
 

@@ -169,14 +169,13 @@ DeclareMetrics(Builder *builder)
 		RefuseNext(builder, keys ? "a unit" : "a name");
 	while (Take(builder, ","))
 		TakeSetting(builder, &shared);
-	if (HasFlags(shared.flags, HIGHER_IS_BETTER | LOWER_IS_BETTER))
-		Refuse(NULL,
-			   psprintf("metric \"%s\" cannot be both higher and lower", (char *) linitial(keys)));
 	own->merges_repeats |= shared.repeats != REPEATS_STAY;
 	own->holds_rows |= own->merges_repeats;
 	foreach(cell, keys)
 	{
 		shared.key = lfirst(cell);
+		if (HasFlags(shared.flags, HIGHER_IS_BETTER | LOWER_IS_BETTER))
+			Refuse(NULL, psprintf("metric \"%s\" cannot be both higher and lower", shared.key));
 		if (FindMetricSettings(own, SliceOf(shared.key)))
 			Refuse(NULL, psprintf("metric \"%s\" is declared twice", shared.key));
 		own->metrics =

@@ -9,16 +9,18 @@ GATE = f"""'{{"branch": "main"}}', jsonb_build_object('commit', md5('{NIGHTS + 1
 
 # Older runs of one series on main, and a branch for every tenth.
 OTHER_RUNS = """
-    INSERT INTO benchlog_import ("time", suite, testbed, branch, commit, benchmark, metric, value, unit, better)
+    INSERT INTO benchlog_import ("time", suite, testbed, branch, commit, benchmark, metric, value, better)
     SELECT timestamptz '2010-01-01' + n * interval '1 hour', 'other', 'testbed0',
-        CASE n % 10 WHEN 0 THEN 'topic' || n ELSE 'main' END, md5('other' || n), 'b', 'time', 100 + n % 3, 's', 'lower'
+        CASE n % 10 WHEN 0 THEN 'topic' || n ELSE 'main' END, md5('other' || n),
+        'b', 'time', 100 + n % 3, 'lower'
     FROM generate_series(1, {runs}) AS n;
     ANALYZE"""
 
 # Two setups with one run each. A tenth of the points differ in a further parameter, and so do not pair.
 SWEEP = """
     INSERT INTO benchlog_import (suite, benchmark, params, metric, value, unit, better)
-    SELECT 'sweep', 'serve', jsonb_build_object('gpus', gpus, 'rate', n, 'prompts', (n % 10 = 0)::integer * gpus),
+    SELECT 'sweep', 'serve',
+        jsonb_build_object('gpus', gpus, 'rate', n, 'prompts', (n % 10 = 0)::integer * gpus),
         'speed', gpus * n, 'tokens/s', 'higher'
     FROM generate_series(1, {points}) AS n, unnest('{{4,8}}'::integer[]) AS gpus"""
 

@@ -222,16 +222,6 @@ PrintThreshold(const PGresult *rows)
 			count, 100 * strtod(PQgetvalue(rows, 0, FIELD_THRESHOLD), NULL));
 }
 
-/* That a pull request adds or removes a benchmark or a metric needs no explaining. */
-static bool
-IsWorthExplaining(const PGresult *rows, int row)
-{
-	const char *keys = PQgetvalue(rows, row, FIELD_KEPT_APART_BY);
-
-	return *keys != '\0' && (!PQgetisnull(rows, row, FIELD_THRESHOLD) ||
-							 (strcmp(keys, "benchmark") != 0 && strcmp(keys, "metric") != 0));
-}
-
 static void
 PrintUnpaired(const Comparison *comparison, bool as_markdown)
 {
@@ -240,7 +230,7 @@ PrintUnpaired(const Comparison *comparison, bool as_markdown)
 
 	for (int row = 0; row < PQntuples(rows) && HasRoom(comparison, &list, 0); row++)
 	{
-		if (PQgetisnull(rows, row, FIELD_KEPT_APART_COUNT) || !IsWorthExplaining(rows, row))
+		if (PQgetisnull(rows, row, FIELD_KEPT_APART_COUNT))
 			continue;
 		AppendFormat(&list, "%s %s series kept apart by ", as_markdown ? "-" : " ",
 					 PQgetvalue(rows, row, FIELD_KEPT_APART_COUNT));

@@ -13,6 +13,7 @@ const char *const verdict_names[VERDICT_COUNT] = {
 /*
  * A name takes only those parameters that tell its benchmark's series apart. The first row of each
  * suite and testbed has their median slowdowns, for which a rate's change is turned into a time's.
+ * A gate is told what kept series apart only where that left some on both sides.
  */
 static const char query[] =
 	"WITH compared AS ("
@@ -36,7 +37,9 @@ static const char query[] =
 	"  @.benchlog_pretty(baseline, unit), @.benchlog_pretty(contender, unit),"
 	"  suite, testbed, metric, concat_ws(' ', benchmark, names.params),"
 	"  benchmark, of_runner, of_suite, threshold, noise_from, array_to_string(kept_apart_by, ','),"
-	"  CASE n WHEN min(n) OVER apart THEN count(*) OVER apart END,"
+	"  CASE WHEN n = min(n) OVER apart AND kept_apart_by <> '{}'"
+	"   AND (threshold IS NOT NULL OR min(verdict) OVER apart <> max(verdict) OVER apart)"
+	"   THEN count(*) OVER apart END,"
 	"  CASE n WHEN min(n) OVER metric THEN nullif(count(ratio) OVER metric, 0) END,"
 	"  @.benchlog_geomean(ratio) OVER metric, @.benchlog_geomean(speedup) OVER (), whole"
 	" FROM compared LEFT JOIN names USING (n) LEFT JOIN slowdowns USING (n)"

@@ -76,6 +76,17 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_internal.results_with IS 'results_in, for the series that have these parameters';
 
+CREATE FUNCTION benchlog_internal.with_failed(ids integer[], parts bigint[], wanted_params jsonb) RETURNS integer[]
+LANGUAGE sql STABLE
+RETURN ARRAY(
+    SELECT unnest(ids) UNION
+    SELECT series_id FROM benchlog_series AS series
+    WHERE series_id = ANY (ARRAY(
+            SELECT series_id FROM unnest(parts) AS part,
+                LATERAL (SELECT series_id FROM benchlog_results WHERE part_id = part AND status <> 'ok' OFFSET 0) AS failed))
+        AND benchlog_internal.has_values(benchlog_internal.selectable_params(series), wanted_params));
+COMMENT ON FUNCTION benchlog_internal.with_failed IS 'these series, and those with these parameters that failed in these parts';
+
 -- Each point of a sweep may be a run of its own.
 CREATE FUNCTION benchlog_internal.last_pass(results benchlog_internal.series_results[], numbers integer[]) RETURNS integer[]
 LANGUAGE sql IMMUTABLE
@@ -177,13 +188,17 @@ BEGIN
     ELSE
         last_pass := benchlog_internal.last_pass(old_results, old_numbers);
         swept := benchlog_internal.swept_keys(baseline, contender, differing, old_ids, new_ids);
+        -- A point that failed has a partner too: no parameter is to blame.
+        old_ids := benchlog_internal.with_failed(old_ids, old_parts, old_params);
+        new_ids := benchlog_internal.with_failed(new_ids, new_parts, new_params);
     END IF;
 
     WITH pairs AS (
         SELECT coalesce(new_id, old_id) AS series_id, old_id, kept_apart_by,
             new_id IS NOT NULL AND old_id IN (SELECT unnest(young_ids)) AS is_young
         FROM benchlog_internal.pair_series(old_ids, new_ids, swept, ignored, by_path)
-        WHERE new_id IS NOT NULL OR old_id IN (SELECT series_id FROM unnest(old_results) WHERE runs && last_pass)
+        WHERE (is_same_setup AND new_id IS NOT NULL) OR new_id IN (SELECT series_id FROM unnest(new_results))
+            OR old_id IN (SELECT series_id FROM unnest(old_results) WHERE runs && last_pass)
     )
     SELECT array_agg((
         series_id, old_id, family_number, CASE better WHEN 'lower' THEN 1 WHEN 'higher' THEN -1 END,

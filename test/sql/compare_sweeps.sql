@@ -90,6 +90,13 @@ SELECT is(outcome('{"testbed": "a"}', '{"testbed": "b"}'),
 SELECT is(outcome('{"testbed": "b", "benchmark": "m"}', '{"testbed": "b", "benchmark": "other", "rate": 3, "metric": "speed"}'),
     'unchanged 1', 'the benchmark and the metric choose series too');
 
+CALL empty_store();
+INSERT INTO benchlog_import (benchmark, params, metric, value, better, status)
+SELECT 'm', jsonb_build_object('gpus', gpus, 'batch', batch), 'speed', CASE status WHEN 'ok' THEN 1 END, 'higher', status
+FROM (VALUES (4, 1, 'ok'), (8, 1, 'failed'), (4, 2, 'failed'), (8, 2, 'ok'), (4, 3, 'failed'), (8, 3, 'failed'), (8, 4, 'failed'))
+    AS t (gpus, batch, status);
+SELECT is(outcome('{"gpus": 4}', '{"gpus": 8}'), 'missing / new', 'no parameter is blamed for a point that failed on one side');
+
 -- The gate, and the order of rows
 
 CALL empty_store();

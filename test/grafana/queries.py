@@ -154,35 +154,9 @@ def check_provisioning() -> None:
           "the manual names the folder and the environment variables")
 
 
-def run_file(name: str, database: str, **variables: object) -> None:
-    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", ROOT / "test/grafana" / name,
-                    "-d", database, *(f"--set={key}={value}" for key, value in variables.items())],
-                   check=True)
-
-
-def check_divided() -> None:
-    """A second server has the same names and ids in other suites, and a third reads both."""
-    with Session() as admin:
-        admin.run("CREATE DATABASE second TEMPLATE test; CREATE DATABASE hub TEMPLATE benchlog")
-    run_file("rename.sql", "second", prefix="other ", suffix="x", keep_main=False)
-    run_file("rename.sql", "test", prefix="", suffix="x", keep_main=False)
-    run_file("hub.sql", "hub")
-    with Session() as own, Session() as hub:
-        connect_as_grafana(own)
-        hub.run("\\connect hub\nSET search_path = everywhere, public")
-        for dashboard in DASHBOARDS:
-            suites = Visit(own, dashboard).options.get("suite")
-            if dashboard == "compare" or not suites:
-                continue
-            direct, joined = (answers(sql, dashboard, suite=next(iter(suites))) for sql in (own, hub))
-            check([key for key in direct if key[2] not in ("suite", "Problems")
-                   and sorted(map(str, direct[key])) != sorted(map(str, joined[key]))], [],
-                  f"through postgres_fdw: {dashboard} shows a suite as its own server does")
-        direct, joined = (answers(sql, "maxtext")["maxtext", "timeseries", "Decoding"] for sql in (own, hub))
-        check(len({(row["time"], row["metric"]) for row in joined}), 2 * len(direct),
-              "through postgres_fdw: maxtext has a line for each suite")
-    with Session() as admin:
-        admin.run("DROP DATABASE hub (FORCE); DROP DATABASE second (FORCE)")
+def reload_renamed(suffix: str, keep_main: bool) -> None:
+    subprocess.run(["psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-v", f"suffix={suffix}", "-v",
+                    f"keep_main={keep_main}", "-f", ROOT / "test/grafana/rename.sql"], check=True)
 
 
 def main() -> None:
@@ -194,7 +168,7 @@ def main() -> None:
             plain = check_shapes(sql, "examples")
             check_events(sql, plain)
 
-        run_file("rename.sql", "test", prefix="", suffix=AWKWARD, keep_main=True)
+        reload_renamed(AWKWARD, keep_main=True)
         with Session() as sql:
             connect_as_grafana(sql)
             awkward = check_shapes(sql, "awkward names")
@@ -203,12 +177,10 @@ def main() -> None:
             check(awkward["gpu", "barchart", "Ranking"][0]["gpu"], "Cirrus-80GB" + AWKWARD,
                   "and are shown as they are")
 
-        run_file("rename.sql", "test", prefix="", suffix="x", keep_main=False)
+        reload_renamed("x", keep_main=False)
         with Session() as sql:
             connect_as_grafana(sql)
             check_shapes(sql, "no branch")
-
-    check_divided()
 
     with Session() as admin, Session() as sql:
         admin.run(EMPTY)

@@ -20,7 +20,7 @@ examples/make-history "$TEST_DIR/logs"
 PGDATABASE=examples quietly benchlog push "$TEST_DIR/logs"
 psql -Xq -v ON_ERROR_STOP=1 -d examples -f test/grafana/sweeps.sql
 createdb --template examples awkward
-psql -Xq -v ON_ERROR_STOP=1 -d awkward -v suffix="$AWKWARD" -v prefix= -v keep_main=on -f test/grafana/rename.sql
+psql -Xq -v ON_ERROR_STOP=1 -d awkward -v suffix="$AWKWARD" -v keep_main=on -f test/grafana/rename.sql
 for store in "${stores[@]}"; do psql -Xq -d "$store" -f grafana/role.sql; done
 
 timeout 600 node "$TEST_DIR/scenes/visits.js"

@@ -1,5 +1,6 @@
 """A connection that stays open, so that times leave out connecting and loading the library."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def literal(value: object) -> str:
 
 
 class Session:
-    def __init__(self, database: str = "benchlog") -> None:
+    def __init__(self, database: str = os.environ.get("PGDATABASE", "benchlog")) -> None:
         self.database = database
         self.psql = subprocess.Popen(["psql", "-XqAt", "-F", SEPARATOR, "-v", "ON_ERROR_STOP=1", database],
                                      stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")

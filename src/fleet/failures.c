@@ -38,7 +38,7 @@ CompareAttempts(const ListCell *first, const ListCell *second)
 	const Reading *a = ((Attempt *) lfirst(first))->reading;
 	const Reading *b = ((Attempt *) lfirst(second))->reading;
 
-	ORDER_BY(a->tool, b->tool);
+	ORDER_BY(a->names.tool, b->names.tool);
 	ORDER_BY(a->team->number, b->team->number);
 	ORDER_BY(b->part->time, a->part->time);
 	ORDER_BY(b->has_failed, a->has_failed);
@@ -64,7 +64,7 @@ ListAttempts(const Fleet *fleet)
 		AddNumberToKey(known, reading->part->time);
 		AddNumberToKey(known, reading->run_in_file);
 		AddNumberToKey(known, reading->team->number);
-		AddNumberToKey(known, (int64) reading->benchmark);
+		AddNumberToKey(known, (int64) reading->names.benchmark);
 		attempt = LookUpKey(known, &found);
 		if (!found)
 			attempts = lappend(attempts, attempt);
@@ -86,7 +86,7 @@ RecordOf(KeyMap *records, const Reading *reading)
 {
 	bool found;
 
-	AddNumberToKey(records, (int64) reading->benchmark);
+	AddNumberToKey(records, (int64) reading->names.benchmark);
 	return LookUpKey(records, &found);
 }
 
@@ -118,7 +118,7 @@ IsRetry(const Reading *other, const Reading *failure, const Record *record)
 {
 	Datum params[] = {other->series->params, failure->series->params};
 
-	if (other->benchmark != failure->benchmark)
+	if (other->names.benchmark != failure->names.benchmark)
 		return record->failures == record->attempts && record->teams < FEWEST_PEERS;
 	for (size_t i = 0; i < lengthof(params); i++)
 	{
@@ -245,7 +245,7 @@ CompareFailures(List *attempts)
 		Panel *panel;
 
 		while (end < list_length(attempts) &&
-			   ReadingAt(attempts, end)->tool == ReadingAt(attempts, start)->tool)
+			   ReadingAt(attempts, end)->names.tool == ReadingAt(attempts, start)->names.tool)
 			end++;
 		panel = NewPanel(attempts, start, end, records);
 		if (panel->count >= FEWEST_PEERS)

@@ -88,6 +88,7 @@ AddVerdicts(Findings *findings, Panel *panel)
 			finding->failed_trial = verdict->trial;
 		else if (finding->slow_trial == NULL || verdict->trial->score < finding->slow_trial->score)
 			finding->slow_trial = verdict->trial;
+		((Host *) linitial(finding->hosts))->is_in_finding = true;
 		if (list_length(verdict->members) == 1)
 			((Host *) linitial(finding->hosts))->is_blamed = true;
 	}
@@ -125,14 +126,33 @@ CountAttempt(Finding *finding, const Attempt *attempt)
 		CountOnce(&finding->failures, attempt->reading);
 }
 
+static bool
+MayBeInFinding(const Team *team)
+{
+	ListCell *cell;
+
+	foreach(cell, team->hosts)
+	{
+		if (((Host *) lfirst(cell))->is_in_finding)
+			return true;
+	}
+	return false;
+}
+
 /* Counts the tests that each host, device and whole team took part in. */
 static void
 CountTests(Findings *findings, List *attempts)
 {
+	List *relevant = NIL;
 	ListCell *cell, *member;
 
-	list_sort(attempts, CompareAttempts);
 	foreach(cell, attempts)
+	{
+		if (MayBeInFinding(((Attempt *) lfirst(cell))->reading->team))
+			relevant = lappend(relevant, lfirst(cell));
+	}
+	list_sort(relevant, CompareAttempts);
+	foreach(cell, relevant)
 	{
 		const Attempt *attempt = lfirst(cell);
 		List *members = attempt->reading->team->members;
@@ -177,8 +197,7 @@ FindOutliers(const Fleet *fleet)
 
 	foreach(cell, panels)
 		AddVerdicts(&findings, lfirst(cell));
-	if (findings.all != NIL)
-		CountTests(&findings, attempts);
+	CountTests(&findings, attempts);
 	foreach(cell, findings.all)
 	{
 		if (!IsExplainedByHost(lfirst(cell)))

@@ -34,6 +34,7 @@ typedef struct Host
 	int devices;
 	int blamed_devices; /* these two count within one panel */
 	bool is_blamed;
+	bool is_in_finding; /* as its first host */
 } Host;
 
 /* A host, or one of its GPUs, ranks or adapters. */
@@ -51,6 +52,7 @@ typedef struct Team
 	List *hosts;
 	List *members;
 	uint64 position; /* a hash of its devices, or 0 */
+	const struct Reading *last_reading;
 } Team;
 
 /* The hosts that some parameters or labels name. */
@@ -85,15 +87,22 @@ typedef struct Part
 	uint64 code; /* a hash of the branch and commit */
 } Part;
 
+/* Hashes of a series' names, without the hosts that they may hold. */
+typedef struct Names
+{
+	uint64 tool;	  /* of the suite and format */
+	uint64 benchmark; /* and of the benchmark too */
+	uint64 testbed;
+	uint64 variant;
+} Names;
+
 typedef struct Reading
 {
 	const Series *series;
 	const Part *part;
 	const Team *team;
-	uint64 tool;	  /* a hash of the suite and format */
-	uint64 benchmark; /* and of the benchmark too */
-	uint64 test;	  /* and of all that makes work equal, but for the size and the variant */
-	uint64 variant;
+	Names names;
+	uint64 test; /* a hash of all that makes work equal, but for the size and the variant */
 	double value;
 	int run_in_file;
 	bool has_failed;
@@ -130,7 +139,7 @@ typedef struct Attempt
 typedef struct Fleet
 {
 	List *readings;
-	KeyMap *texts, *hosts, *host_lists, *members, *teams, *series, *parts, *settings;
+	KeyMap *texts, *hosts, *host_lists, *members, *teams, *series, *parts;
 	int team_count;
 } Fleet;
 

@@ -173,9 +173,8 @@ MemberOf(Fleet *fleet, Host *host, Datum device)
 	return member;
 }
 
-/* The hosts are an interned list. Each takes part with the devices that are not 0, or as a whole.
- */
-const Team *
+/* Takes an interned list. Each host takes part with the devices that are not 0, or as a whole. */
+Team *
 TeamOf(Fleet *fleet, List *hosts, const Datum devices[2])
 {
 	ListCell *cell;
@@ -241,38 +240,30 @@ EraseHost(char *text, Slice name, bool by_word)
  * "burn_gpu-a" and "burn_gpu-b" are equal work. A variant may hold only some words of a name.
  */
 uint64
-HashWithoutHosts(Fleet *fleet, Datum name, List *hosts, bool by_word)
+HashWithoutHosts(Datum name, List *hosts, bool by_word)
 {
+	Slice original = name ? DatumGetBytes(name) : SliceOf("");
+	char *words = SliceToString(original);
+	uint64 hash = 0;
 	ListCell *cell;
-	char *original, *text;
-	uint64 *hash;
-	bool found;
+	bool is_cut;
 
-	if (name == 0)
-		return 0;
-	AddNumberToKey(fleet->settings, (int64) name + by_word);
-	AddNumberToKey(fleet->settings, (int64) hosts);
-	hash = LookUpKey(fleet->settings, &found);
-	if (found)
-		return *hash;
-
-	original = SliceToString(DatumGetBytes(name));
-	text = pstrdup(original);
 	foreach(cell, hosts)
 	{
 		const Host *host = lfirst(cell);
 
 		CHECK_FOR_INTERRUPTS();
-		if (host->name)
-			EraseHost(text, DatumGetBytes(host->name), by_word);
+		if (host->name && original.len > 0)
+			EraseHost(words, DatumGetBytes(host->name), by_word);
 	}
+
 	/* Signs count unless they may have stood between hosts: "a+b" is not "a-b". */
-	for (size_t i = 0, is_cut = strcmp(text, original) != 0; text[i]; i++)
+	is_cut = !SliceIs(original, words);
+	for (int i = 0; i < original.len; i++)
 	{
-		if (!is_cut || IsInWord(text[i]))
-			*hash = hash_combine64(*hash, text[i]);
+		if (!is_cut || IsInWord(words[i]))
+			hash = hash_combine64(hash, (unsigned char) words[i]);
 	}
-	pfree(text);
-	pfree(original);
-	return *hash;
+	pfree(words);
+	return hash;
 }

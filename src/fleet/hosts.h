@@ -13,7 +13,7 @@ extern List *GuessHosts(Fleet *fleet, Slice path);
 extern List *InternHosts(Fleet *fleet, List *hosts);
 extern List *UnnamedHost(Fleet *fleet, const Series *series);
 extern Datum DeviceOf(Fleet *fleet, Slice key, Slice value);
-extern const Team *TeamOf(Fleet *fleet, List *hosts, const Datum devices[2]);
-extern uint64 HashWithoutHosts(Fleet *fleet, Datum name, List *hosts, bool by_word);
+extern Team *TeamOf(Fleet *fleet, List *hosts, const Datum devices[2]);
+extern uint64 HashWithoutHosts(Datum name, List *hosts, bool by_word);
 
 #endif

@@ -1,4 +1,4 @@
-/* Takes the rows of benchlog_internal.fleet_results, and works out who did which work. */
+/* Takes rows of benchlog_internal.fleet_result, and works out who did which work. */
 #include "postgres.h"
 
 #include <math.h>
@@ -73,8 +73,7 @@ NewFleet(void)
 					 .members = NewKeyMap(memory, sizeof(Member)),
 					 .teams = NewKeyMap(memory, sizeof(Team)),
 					 .series = NewKeyMap(memory, sizeof(Series)),
-					 .parts = NewKeyMap(memory, sizeof(Part)),
-					 .settings = NewKeyMap(memory, sizeof(uint64))};
+					 .parts = NewKeyMap(memory, sizeof(Part))};
 	return fleet;
 }
 
@@ -149,8 +148,7 @@ NamesHost(const Result *result, const Settings *param)
 			MatchConstant(&regex, "\\A[a-zA-Z].*\\d|\\A\\d++\\.\\d++\\.", param->value, &groups));
 }
 
-/* A cell of nvbandwidth's matrix is between two GPUs, or between a CPU and the GPU of its column.
- */
+/* A cell of nvbandwidth's matrix is between two GPUs, or between a CPU and its column's GPU. */
 static bool
 ReadMatrixCell(Fleet *fleet, Series *series, const Settings *param)
 {
@@ -291,22 +289,36 @@ Unpack(Datum datum, Result *result)
 	ReleaseTupleDesc(columns);
 }
 
+static bool
+HasSameNames(const Series *a, const Series *b)
+{
+	return a->suite == b->suite && a->format == b->format && a->benchmark == b->benchmark &&
+		   a->testbed == b->testbed && a->variant == b->variant;
+}
+
+/* Most of a team's results have the names of its last, which saves taking its hosts out again. */
 static void
-IdentifyWork(Fleet *fleet, Reading *reading)
+IdentifyWork(Reading *reading, const Reading *last)
 {
 	const Series *series = reading->series;
 	List *hosts = reading->team->hosts;
 
-	reading->tool =
-		hash_combine64(HashWithoutHosts(fleet, series->suite, hosts, false), series->format);
-	reading->benchmark =
-		hash_combine64(reading->tool, HashWithoutHosts(fleet, series->benchmark, hosts, false));
-	reading->test = hash_combine64(reading->benchmark, series->test);
-	reading->test =
-		hash_combine64(reading->test, HashWithoutHosts(fleet, series->testbed, hosts, false));
+	if (last && HasSameNames(last->series, series))
+		reading->names = last->names;
+	else
+	{
+		Names *names = &reading->names;
+
+		names->tool = hash_combine64(HashWithoutHosts(series->suite, hosts, false), series->format);
+		names->benchmark =
+			hash_combine64(names->tool, HashWithoutHosts(series->benchmark, hosts, false));
+		names->testbed = HashWithoutHosts(series->testbed, hosts, false);
+		names->variant = HashWithoutHosts(series->variant, hosts, true);
+	}
+	reading->test = hash_combine64(reading->names.benchmark, series->test);
+	reading->test = hash_combine64(reading->test, reading->names.testbed);
 	reading->test = hash_combine64(reading->test, reading->part->hardware);
 	reading->test = hash_combine64(reading->test, list_length(reading->team->members));
-	reading->variant = HashWithoutHosts(fleet, series->variant, hosts, true);
 }
 
 /* A result that names neither a host nor a device is left out. */
@@ -316,6 +328,7 @@ TakeResult(Fleet *fleet, Datum datum)
 	Result result;
 	Series *series;
 	Part *part;
+	Team *team;
 	Reading *reading;
 	List *hosts;
 	Datum devices[2];
@@ -339,13 +352,15 @@ TakeResult(Fleet *fleet, Datum datum)
 	if (hosts == NIL && devices[0] == 0)
 		return;
 
+	team = TeamOf(fleet, hosts ? hosts : UnnamedHost(fleet, series), devices);
 	reading = palloc(sizeof(Reading));
 	*reading = (Reading){.series = series,
 						 .part = part,
-						 .team = TeamOf(fleet, hosts ? hosts : UnnamedHost(fleet, series), devices),
+						 .team = team,
 						 .value = result.nulls[VALUE] ? NAN : DatumGetFloat8(result.values[VALUE]),
 						 .run_in_file = DatumGetInt32(result.values[RUN_IN_FILE]),
 						 .has_failed = DatumGetBool(result.values[HAS_FAILED])};
-	IdentifyWork(fleet, reading);
+	IdentifyWork(reading, team->last_reading);
+	team->last_reading = reading;
 	fleet->readings = lappend(fleet->readings, reading);
 }

@@ -43,15 +43,14 @@ UseOfVariant(KeyMap *uses, const Reading *reading)
 	VariantUse *use;
 	bool found;
 
-	AddNumberToKey(uses, (int64) hash_combine64(reading->test, reading->variant));
+	AddNumberToKey(uses, (int64) hash_combine64(reading->test, reading->names.variant));
 	use = LookUpKey(uses, &found);
 	use->is_setting |= host->name == 0 || (found && use->hosts != reading->team->hosts);
 	use->hosts = reading->team->hosts;
 	return use;
 }
 
-/* A variant that several teams share is a setting, such as gcc/. Any other only names a team's
- * file. */
+/* A variant that teams share is a setting, such as gcc/. Any other only names a team's file. */
 static Sample *
 ListSamples(const Fleet *fleet, int *count)
 {
@@ -62,23 +61,23 @@ ListSamples(const Fleet *fleet, int *count)
 
 	foreach(cell, fleet->readings)
 	{
-		if (((Reading *) lfirst(cell))->variant)
+		if (((Reading *) lfirst(cell))->names.variant)
 			UseOfVariant(uses, lfirst(cell));
 	}
 	*count = 0;
 	foreach(cell, fleet->readings)
 	{
 		const Reading *reading = lfirst(cell);
-		bool is_setting = reading->variant && UseOfVariant(uses, reading)->is_setting;
+		bool is_setting = reading->names.variant && UseOfVariant(uses, reading)->is_setting;
 
 		CHECK_FOR_INTERRUPTS();
 		if (!reading->has_failed && reading->series->direction && reading->value >= 0 &&
 			isfinite(reading->value))
-			samples[(*count)++] =
-				(Sample){.reading = reading,
-						 .test = hash_combine64(reading->test, is_setting ? reading->variant : 0),
-						 .size = reading->series->size,
-						 .score = reading->series->direction * log(Max(reading->value, DBL_MIN))};
+			samples[(*count)++] = (Sample){
+				.reading = reading,
+				.test = hash_combine64(reading->test, is_setting ? reading->names.variant : 0),
+				.size = reading->series->size,
+				.score = reading->series->direction * log(Max(reading->value, DBL_MIN))};
 	}
 	return samples;
 }

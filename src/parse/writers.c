@@ -5,8 +5,7 @@
 #include "parse/to_jsonb.h"
 #include "parse/writers.h"
 
-/* pdsh's host; the rank from srun, mpirun or torchrun; and torchrun's rank within a task of srun.
- */
+/* pdsh's host; the rank from srun, mpirun or torchrun; and torchrun's within a task of srun. */
 #define WRITER \
 	"\\A\\h*+(?:" PREFIX_TIME ")?+(?:([A-Za-z][\\w.-]{0,62}+)(?<=\\d):\\h++)?+" \
 	"(?|(?:\\d++:\\h*+)?\\[rank(\\d{1,9})\\]:|(\\d{1,9}):\\h*+\\[default(\\d{1,3})\\]:|(\\d{1,9}):\\h|" \
@@ -52,8 +51,7 @@ CapturesPrefix(const Match *match, int group_count, const char *end)
 	return false;
 }
 
-/* For each line that matches a rule. If the first results name nobody, the rest are not looked at.
- */
+/* For each line that matches a rule. It stops watching if the first results name nobody. */
 void
 NoteWriter(Parser *parser, const Match *match, int group_count)
 {

@@ -70,8 +70,7 @@ FindCrowd(double *scores, int n)
 				.noise = Min(scores[middle] - scores[n / 4], scores[upper] - scores[middle]) / 4});
 }
 
-/* The noise of sorted scores by their slower half, for where the faster are held back by partners.
- */
+/* The noise of sorted scores by their slower half, since partners hold the faster back. */
 double
 NoiseBelow(const double *scores, int n)
 {

@@ -65,7 +65,7 @@ HasRoomForMember(Parser *parser, Datum object)
 						VARSIZE(DatumGetJsonbP(object)) < MAX_RUN_SETTINGS_MB * MEGABYTE))
 		return true;
 	FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
-			"at line " INT64_FORMAT ", a run's settings pass the limit of %d, or of %d MB",
+			"at line " INT64_FORMAT ", an invocation's settings pass the limit of %d, or of %d MB",
 			parser->line, MAX_RUN_SETTINGS, MAX_RUN_SETTINGS_MB);
 	return false;
 }

@@ -25,8 +25,13 @@ def groups_of(size: int, rounds: int) -> Design:
     """Each round shuffles the nodes into groups."""
     def design(rng: random.Random, nodes: int) -> list[Team]:
         orders = [rng.sample(range(nodes), nodes) for _ in range(rounds)]
-        return [tuple(sorted(order[i:i + size])) for order in orders for i in range(0, nodes - size + 1, size)]
+        return [tuple(sorted(order[i:i + size]))
+                for order in orders for i in range(0, nodes - size + 1, size)]
     return design
+
+
+def ring(_: random.Random, nodes: int) -> list[Team]:
+    return [tuple(sorted((i, (i + 1) % nodes))) for i in range(nodes)]
 
 
 def all_pairs(_: random.Random, nodes: int) -> list[Team]:
@@ -38,7 +43,7 @@ def all_pairs(_: random.Random, nodes: int) -> list[Team]:
 
 DESIGNS: dict[str, Design] = {
     "single hosts": groups_of(1, 1),
-    "ring": lambda _, nodes: [(i, i + 1) for i in range(nodes - 1)] + [(0, nodes - 1)],
+    "ring": ring,
     "random pairs, 4 rounds": groups_of(2, 4),
     "all pairs in each rack": all_pairs,
     "groups of 4, 4 rounds": groups_of(4, 4),
@@ -79,15 +84,18 @@ def share_right(bench: Bench, rng: random.Random, design: Design, nodes: int, fa
     copy(bench, "tests (fleet, context, value)",
          ((i, *test) for i in range(count) for test in tests(rng, fleets[i], faults[i])))
     named = defaultdict(list)
-    for fleet, hosts in bench.sql.run("""
+    findings = bench.sql.run("""
         SELECT fleet, array_to_string(hosts, ' ') FROM (
-            SELECT fleet, benchlog_internal.outliers_among((1, id, id, 1, now(), value, 1, false, '', '', '', 'made',
-                'copy', 'rate', NULL, NULL, '{}', '{}', context)::benchlog_internal.fleet_result) AS findings
+            SELECT fleet, benchlog_internal.outliers_among((
+                1, id, id, 1, now(), value, 1, false, '', '', '', 'made', 'copy', 'rate', NULL, NULL,
+                '{}', '{}', context)::benchlog_internal.fleet_result) AS findings
             FROM tests GROUP BY fleet
         ) AS fleets, unnest(findings);
-        DROP TABLE tests"""):
+        DROP TABLE tests""")
+    for fleet, hosts in findings:
         named[int(fleet)].append(hosts)
-    return sum(named[i] == ([" ".join(map(host, fault))] if fault else []) for i, fault in enumerate(faults)) / count
+    return sum(named[i] == ([" ".join(map(host, fault))] if fault else [])
+               for i, fault in enumerate(faults)) / count
 
 
 def detection_row(bench: Bench, rng: random.Random, name: str, nodes: int) -> list[str]:
@@ -96,8 +104,8 @@ def detection_row(bench: Bench, rng: random.Random, name: str, nodes: int) -> li
     found = [share_right(bench, rng, design, nodes, 1)]
     if len(design(rng, nodes)[0]) == 2:
         found.append(share_right(bench, rng, design, nodes, 2))
-    return [name, str(nodes), f"{flagged:.1%}", *[f"{share:.1%}" for share in found], *[""] * (2 - len(found)),
-            verdict(bench, flagged < 0.05 and min(found) >= 0.95)]
+    return [name, str(nodes), f"{flagged:.1%}", *[f"{share:.1%}" for share in found],
+            *[""] * (2 - len(found)), verdict(bench, flagged < 0.05 and min(found) >= 0.95)]
 
 
 def timing_row(bench: Bench, rng: random.Random, sizes: int) -> list[str]:
@@ -106,16 +114,19 @@ def timing_row(bench: Bench, rng: random.Random, sizes: int) -> list[str]:
     copy(bench, "benchlog_import (source_file, suite, benchmark, params, metric, better, context, value)",
          ((f"job{job}.log", suite, "copy", json.dumps({"size": 2 ** size}), "rate", "higher", *test)
           for job, team in enumerate(teams) for size in range(sizes) for test in tests(rng, [team], (7,))))
-    timing = bench.time(f"""SELECT host, peer FROM benchlog_outliers('{{"suite": "{suite}"}}')""", before="ANALYZE")
+    timing = bench.time(f"""SELECT host, peer FROM benchlog_outliers('{{"suite": "{suite}"}}')""",
+                        before="ANALYZE")
     if [host(7), ""] not in timing.rows:
         raise SystemExit(f"benchlog_outliers missed {host(7)}: {timing.rows}")
-    return [f"{len(teams):,} logs with {sizes} each", duration(timing.seconds), verdict(bench, timing.seconds < 2)]
+    return [f"{len(teams):,} logs with {sizes} each", duration(timing.seconds),
+            verdict(bench, timing.seconds < 2)]
 
 
 def run(bench: Bench) -> None:
     rng = random.Random(1)
     print_table(f"Fleets with {NOISE:.0%} noise, and one node or link that is {1 - SLOWED:.0%} slow",
-                ["Tests", "Nodes", "Healthy, but named", "Just the node named", "Just the link named", "Target"],
+                ["Tests", "Nodes", "Healthy, but named", "Just the node named", "Just the link named",
+                 "Target"],
                 [detection_row(bench, rng, name, nodes) for name in DESIGNS for nodes in NODES])
     print_table("benchlog_outliers on 1,000 stored nodes", ["Results", "Time", "Under 2 s"],
                 [timing_row(bench, rng, sizes) for sizes in (20, 1)])

@@ -32,6 +32,7 @@ struct Spool
 	ByteStream *bytes;
 	StringInfoData plain;
 	int masked; /* so many of its bytes */
+	SecretTable secret_tables[TEXT_LAYOUTS];
 	char *compressed;
 	Scratch *chunks;
 };
@@ -149,7 +150,7 @@ TakeLines(Spool *spool, Spooled *spooled, pg_cryptohash_ctx *hasher, int end, bo
 	int start = TYPEALIGN_DOWN(WIDEST_CHARACTER, spool->masked);
 	int taken = 0;
 
-	MaskSecrets(plain->data + start, end - start);
+	MaskSecretsInPiece(plain->data + start, end - start, spool->secret_tables);
 	while (end - taken >= (is_last ? 1 : CHUNK_SIZE))
 	{
 		Slice chunk = {plain->data + taken, Min(end - taken, CHUNK_SIZE)};
@@ -178,6 +179,7 @@ AddToSpool(Spool *spool, const LogSource *source, Problems *problems)
 	/* Nothing is made of the bytes before their end, so damage is found in time. */
 	unchecked.check_first = false;
 	OpenBytes(spool->bytes, &unchecked, problems);
+	memset(spool->secret_tables, 0, sizeof(spool->secret_tables));
 	while ((bytes = NextBytes(spool->bytes)).len > 0)
 	{
 		int searched = spool->plain.len;

@@ -101,8 +101,8 @@ FROM (VALUES
     (E'[\n  "api_key",\n  "batch_size",\n  "steps"\n]', 'a JSON list of names is no table')
 ) AS cases (marked, name);
 
-SELECT E'size,api_key,time_s\n' || string_agg(format(E'%s,hunter%s,2.5\n', i, i), '') AS long FROM generate_series(1, 9000) AS i \gset
+SELECT E'size,api_key,time_s\n' || string_agg(format(E'%s,hunter%s,2.5\n', i, i), '') AS long FROM generate_series(1, 120000) AS i \gset
 SELECT unalike(masked(:'long'), '%hunter%', 'a column is masked to the end of a long table');
 SELECT count(*) AS unused FROM benchlog_ingest(write_file(:'dir' || '/keys.csv', :'long'), format => 'table') \gset
 SELECT is(shown($$SELECT count(*), count(*) FILTER (WHERE l.content LIKE '%hunter%') FROM benchlog_source AS s, benchlog_lines(s.source_id) AS l$$),
-          '9001|0', 'the stored log has no cell of that column');
+          '120001|0', 'the stored log has no cell of that column');

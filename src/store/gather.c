@@ -12,6 +12,7 @@
 #include "utils/timestamp.h"
 
 #include "input/input_limits.h"
+#include "parse/json_figures.h"
 #include "parse/measurements.h"
 #include "parse/to_jsonb.h"
 #include "store/gather.h"
@@ -28,12 +29,13 @@
 #define SHORTCUT_COUNT 16
 
 static const int track_columns[] = {MEASURED_FORMAT, MEASURED_BENCHMARK, MEASURED_PARAMS,
-									MEASURED_METRIC, MEASURED_UNIT,		 MEASURED_LABELS};
+									MEASURED_METRIC, MEASURED_UNIT,		 MEASURED_LABELS,
+									MEASURED_CONTEXT};
 
 #define TRACK_WIDTH lengthof(track_columns)
-#define KIND_WIDTH (TRACK_WIDTH - 1)
+#define KIND_WIDTH (TRACK_WIDTH - 2)
 
-/* A series under one set of labels. */
+/* A series under one set of labels, from the same hosts and rank. */
 typedef struct Track
 {
 	Kind *kind;
@@ -73,6 +75,7 @@ struct Gatherer
 	List *results;
 	KeyMap *tracks;
 	KeyMap *own_labels;
+	KeyMap *origins;
 	KeyMap *parts;
 	const OwnLabels *last_labels;
 	Part *last_part;
@@ -88,6 +91,7 @@ ForgetResults(Gatherer *gatherer)
 	gatherer->own_labels = NewKeyMap(gatherer->open_memory, sizeof(OwnLabels));
 	gatherer->last_labels = NULL;
 	gatherer->last_part = NULL;
+	gatherer->origins = NewKeyMap(gatherer->open_memory, sizeof(Datum));
 	gatherer->parts = NewKeyMap(gatherer->open_memory, sizeof(Part *));
 }
 
@@ -231,6 +235,21 @@ FindPart(Gatherer *gatherer, Passage *passage, const Track *track, Row row)
 	return *part;
 }
 
+/* The members of the context that say who measured a row. Others' figures are no repeats of it. */
+static Datum
+FindOrigin(Gatherer *gatherer, Datum context)
+{
+	Datum *origin;
+	bool found;
+
+	AddValueToKey(gatherer->origins, context);
+	origin = LookUpKey(gatherer->origins, &found);
+	if (!found)
+		*origin = Keep(gatherer, JsonGetDatum(PickJson(NewJsonObject(), DatumGetJson(context),
+													   KEYS("hosts", "rank"))));
+	return *origin;
+}
+
 static Track *
 LookUpTrack(Gatherer *gatherer, Row row)
 {
@@ -241,6 +260,7 @@ LookUpTrack(Gatherer *gatherer, Row row)
 
 	AddNumberToKey(gatherer->tracks, (int64) kind);
 	AddNumberToKey(gatherer->tracks, (int64) own_labels);
+	AddNumberToKey(gatherer->tracks, (int64) FindOrigin(gatherer, row.values[MEASURED_CONTEXT]));
 	track = LookUpKey(gatherer->tracks, &found);
 	if (found)
 		return track;

@@ -147,3 +147,18 @@ INSERT INTO benchlog_import (suite, source_file, benchmark, metric, better, valu
 SELECT 'odd', host(a::integer), 'odd', 'rate', 'higher', value, jsonb_build_object('hosts', ARRAY[host(a::integer)])
 FROM unnest('{1e300, 1.01e300, 0.99e300, 1e300, 0, NaN, Infinity, -1}'::float8[]) WITH ORDINALITY AS v (value, a);
 SELECT is(named('odd'), 'host n05 0.0', 'a rate of 0 is the slowest, and other values that are no speeds are left out');
+
+-- Many hosts or ranks in one log
+INSERT INTO benchlog_import (suite, benchmark, metric, better, value, context)
+SELECT 'one statement', 'copy', 'rate', 'higher', noise() * CASE a WHEN 3 THEN 0.5 ELSE 1 END, jsonb_build_object('hosts', ARRAY[host(a)])
+FROM generate_series(1, 6) AS a;
+SELECT is(named('one statement'), 'host n03 0.5', 'the figures of different hosts are not merged as repeats');
+
+SELECT FROM benchlog_ingest(write_file(:'dir' || '/copy.csv', lines('host,bandwidth (GB/s)', 'a,100.1', 'b,99.2', 'c,70.3', 'd,100.4')),
+                            '{"suite": "csv"}', 'table');
+SELECT is(named('csv'), 'host c 0.7', 'a table may have a row for each host');
+
+SELECT put('straggler', string_agg(format(E'%s: completed step: %s, seconds: 1.000, TFLOP/s/device: %s, loss: 2.000\n', rank, step,
+    round((200 * noise() * CASE rank WHEN 0 THEN 0.8 ELSE 1 END)::numeric, 3)), '' ORDER BY step, rank))
+FROM generate_series(0, 9) AS step, generate_series(0, 7) AS rank \gset
+SELECT is(named('straggler'), 'rank rank 0 0.8', 'a rank that lags in its steps is named, even the first');

@@ -31,9 +31,9 @@ SELECT send('ranks.log', string_agg(format(
     E'%s: completed step: %s, seconds: 1.000, TFLOP/s/device: 1.000, Tokens/s/device: %s, total_weights: 1, loss: %s\n',
     rank, step, 100 * step + 10 * rank, 9 - step), '' ORDER BY step, rank))
 FROM generate_series(0, 3) AS step, generate_series(0, 2) AS rank \g /dev/null
-SELECT is(shown($$SELECT metric, value, points FROM benchlog_timeseries
+SELECT is(shown($$SELECT metric, value, results FROM benchlog_run_values JOIN benchlog_series USING (series_id)
                   WHERE benchmark = 'ranks' AND metric ~ 'loss|tokens' ORDER BY 1$$),
-    'loss|6|12 / tokens_per_second_per_device|210|12', 'ranks are one run, and a loss is its last value');
+    'loss|6|3 / tokens_per_second_per_device|210|3', 'ranks are one run with a result each, and a loss is its last value');
 
 -- Times and labels
 CALL empty_store();

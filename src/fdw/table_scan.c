@@ -171,6 +171,13 @@ NextFile(void *owner, LogSource *source)
 	return true;
 }
 
+/* A LogScan's may_be_archive. Skipping a file that is named as a log must not take opening it. */
+static bool
+MayBeArchive(const char *name)
+{
+	return !IsNamedAsText(name);
+}
+
 /* A file that was deleted after the listing is as good as one deleted before it. */
 static bool
 HasVanished(const TableScan *scan, List *problems)
@@ -217,6 +224,7 @@ NewTableScan(LogTable *table, List *attributes, TupleTableSlot *slot)
 
 	InitRowQueue(&scan->report, REPORT_WIDTH);
 	InitLogScan(&scan->logs, table->parsed, NextFile, scan);
+	scan->logs.may_be_archive = MayBeArchive;
 	scan->logs.is_wanted = IsWorthReading;
 	scan->logs.hides_names = !MaySeeFileNames(table);
 	scan->logs.is_excused = IsExcused;

@@ -1,4 +1,4 @@
-/* The suffixes of compressed files and archives. */
+/* The suffixes of compressed files, archives and text. */
 #include "postgres.h"
 
 #include "input/suffixes.h"
@@ -46,5 +46,15 @@ IsNamedAsPackage(const char *path)
 
 	return WithoutAny(name, ".pt", ".pth", ".ckpt", ".keras", ".nemo", ".npz", ".jar", ".whl",
 					  ".apk", ".xlsx", ".docx", ".pptx", ".ods", ".odt")
+			   .len < name.len;
+}
+
+bool
+IsNamedAsText(const char *path)
+{
+	Slice name = WithoutCompressionSuffix(SliceOf(path));
+
+	return WithoutAny(name, ".log", ".txt", ".json", ".jsonl", ".out", ".err", ".md", ".csv",
+					  ".tsv", ".js")
 			   .len < name.len;
 }

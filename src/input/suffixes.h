@@ -8,5 +8,6 @@ extern Slice WithoutCompressionSuffix(Slice path);
 extern Slice WithoutArchiveSuffix(Slice path);
 extern bool IsNamedAsArchive(const char *path);
 extern bool IsNamedAsPackage(const char *path);
+extern bool IsNamedAsText(const char *path);
 
 #endif

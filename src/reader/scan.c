@@ -56,6 +56,8 @@ TakeLog(LogScan *scan)
 	{
 		if (!TakeSource(scan))
 			return false;
+		if (scan->may_be_archive && !scan->may_be_archive(scan->source.name))
+			break;
 		StartUnpacking(scan->unpacker, &scan->source);
 	}
 	return true;

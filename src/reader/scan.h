@@ -10,6 +10,9 @@ typedef struct LogScan
 	/* Fills in the next file or bytes, which start as zeros. Returns false if there is none. */
 	bool (*next_source)(void *owner, LogSource *source);
 
+	/* If set, this says whether a source may be opened to see if it is an archive. */
+	bool (*may_be_archive)(const char *name);
+
 	/* If set, this says whether to read a log. */
 	bool (*is_wanted)(void *owner, LogSource *log);
 

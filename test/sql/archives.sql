@@ -102,14 +102,13 @@ END $$;
 SELECT is(listed(file), 'README|null|its format is not recognised / link.log|null|symbolic link not followed / '
                         'results.json|torchbench|null / x.log|gpu_perf|null / é.log.gz|gpu_perf|null',
           'a table of files lists the members of ' || file)
-FROM unnest('{job, a.tar.gz, a.zip, artifact, misnamed.log}'::text[]) AS file;
+FROM unnest('{job, a.tar.gz, a.zip, artifact}'::text[]) AS file;
 SELECT is(listed('links.tar'), 'log|gpu_perf|null / pipe|null|not a regular file / twin|null|hard link not followed',
           'links and pipes among the members are reported');
 SELECT is(listed('mixed'), 'cut.tar.gz|null|the archive is cut off / cut.zip|null|the archive is cut off / log|gpu_perf|null',
           'a damaged archive is one row');
-CALL import('misnamed.log');
-SELECT is(shown($$SELECT DISTINCT gpu_id FROM gpu_perf WHERE labels ->> 'testbed' = 'a'$$), 'x',
-          'a condition finds the members of an archive that is named as a log');
+SELECT is(listed('misnamed.log'), 'misnamed.log|null|it is an archive that is named as another kind of file',
+          'a table says why it does not unpack a file that is named as a log');
 
 CALL import('a.[tz]*');
 SELECT is(shown($$SELECT DISTINCT modified_at, file_size = (pg_stat_file(in_dir('log'))).size, labels

@@ -36,12 +36,14 @@ BEGIN ATOMIC
          WHERE reparsed_id IS NULL AND path_key = benchlog_internal.path_key(unrotated_name, own_labels)
          ORDER BY sighting_id DESC LIMIT 1)
         UNION ALL
-        (SELECT 3, source_id, size, hash, modified_at, last_line, labels FROM benchlog_internal.sighting
-         WHERE reparsed_id IS NULL AND setting = own_setting
-             AND hash IN (own_hash, benchlog_internal.outline(coalesce(unrotated_name, own_name), own_size, own_labels))
-             AND modified_at >= date_trunc('second', own_time) AND modified_at < date_trunc('second', own_time) + '1 second'
-             AND (modified_at IN (own_time, date_trunc('second', own_time)) OR own_time = date_trunc('second', own_time))
-         LIMIT 1)
+        (SELECT 3, same.* FROM date_trunc('second', own_time) AS whole, LATERAL (
+             VALUES (own_time, CASE own_time WHEN whole THEN whole + '0.999999 seconds' ELSE own_time END), (whole, whole)
+         ) AS span (since, until), LATERAL (
+             SELECT source_id, size, hash, modified_at, last_line, labels FROM benchlog_internal.sighting
+             WHERE reparsed_id IS NULL AND setting = own_setting AND modified_at BETWEEN since AND until
+                 AND hash IN (own_hash, benchlog_internal.outline(coalesce(unrotated_name, own_name), own_size, own_labels))
+             LIMIT 1
+         ) AS same LIMIT 1)
         UNION ALL
         (SELECT 4, source_id, size, hash, modified_at, last_line, labels FROM benchlog_internal.sighting
          WHERE reparsed_id IS NULL AND hash = own_hash LIMIT 1)

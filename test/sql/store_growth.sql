@@ -67,3 +67,6 @@ RETURN format($$INSERT INTO benchlog_inbox (source_file, log, modified_at, label
     SELECT %1$L || '/' || n || '.log', go_log(%1$L || n), timestamptz '2022-01-01' + n * interval '1 second', jsonb_build_object('suite', %1$L)
     FROM generate_series(1, %2$s) AS n$$, suite, logs);
 SELECT cmp_ok(rows_to_run(short_logs('many', 8000)), '<', 5 * rows_to_run(short_logs('few', 2000)), 'four times the logs of one run take four times the work');
+SELECT cmp_ok(rows_to_run($$INSERT INTO benchlog_inbox (source_file, log, modified_at, labels)
+    SELECT 'same/' || n || '.log', 'rate a 5', timestamptz '2023-01-01 00:00:00.1' + n / 20 * interval '1 millisecond', '{"suite": "same"}'
+    FROM generate_series(1, 2000) AS n$$), '<', 50 * 2000::bigint, 'equal files from within one second are not each compared with all the others');

@@ -7,8 +7,10 @@ BEGIN ATOMIC
     WITH chosen AS MATERIALIZED (
         SELECT number, lines[number] AS line, benchlog_internal.report_runs(lines[number]) AS run_ids
         FROM generate_subscripts(lines, 1) AS number
-    ), all_runs AS (
-        SELECT ARRAY(SELECT unnest(run_ids) FROM chosen)
+    ), facts AS MATERIALIZED (
+        SELECT labels, context, bool_or((line).is_main) AS is_main, max("time") AS "time" FROM chosen, unnest(run_ids) AS id,
+            LATERAL (SELECT labels, context, "time" FROM benchlog_part WHERE run_id = id OFFSET 0) AS part
+        GROUP BY labels, context
     ), points AS MATERIALIZED (
         SELECT number, points.* FROM chosen, benchlog_internal.report_points(line, run_ids) AS points
     ), traces AS (
@@ -21,14 +23,18 @@ BEGIN ATOMIC
         ) AS packed
         GROUP BY number
     ), measured AS (
-        SELECT number, array_agg(run_id) AS measured_ids FROM (SELECT DISTINCT number, run_id FROM points) AS runs GROUP BY number
+        SELECT number, array_agg(run_id) AS measured_ids
+        FROM (SELECT number, run_id FROM points UNION SELECT number, unnest(run_ids) FROM chosen) AS runs GROUP BY number
+    ), commits AS MATERIALIZED (
+        SELECT coalesce(array_agg(commit ORDER BY ordinal), '{}') AS commits, jsonb_object_agg(commit, ordinal) AS commit_numbers FROM (
+            SELECT commit, row_number() OVER (ORDER BY min(place), commit) AS ordinal FROM measured, unnest(measured_ids) AS id,
+                LATERAL (SELECT commit, place FROM benchlog_run WHERE run_id = id OFFSET 0) AS run
+            WHERE commit IS NOT NULL GROUP BY commit
+        ) AS numbered
     )
     SELECT json_build_object(
         'name', of_suite,
-        'repository', (
-            SELECT labels ->> 'repository' FROM benchlog_part
-            WHERE run_id = ANY ((TABLE all_runs)::bigint[]) AND labels ? 'repository'
-            ORDER BY run_id IN (SELECT unnest(run_ids) FROM chosen WHERE (line).is_main) DESC, "time" DESC, part_id DESC LIMIT 1),
+        'repository', (SELECT labels ->> 'repository' FROM facts WHERE labels ? 'repository' ORDER BY is_main DESC, "time" DESC, 1 LIMIT 1),
         'series', ARRAY(
             SELECT json_build_array(series_id, testbed, format, benchmark, params, metric, unit, better, scored) FROM benchlog_series
             WHERE suite = of_suite AND testbed = ANY (ARRAY(SELECT testbed FROM unnest(lines))) ORDER BY series_id),
@@ -37,10 +43,11 @@ BEGIN ATOMIC
                 'testbed', (line).testbed, 'branch', (line).branch, 'is_main', (line).is_main, 'baseline_branch', (line).baseline_branch,
                 'total_runs', (line).runs, 'kept_runs', (line).kept_runs, 'runs', runs, 'traces', coalesce(traces, '[]'), 'causes', causes,
                 'comparison', CASE WHEN (line).baseline_branch IS NOT NULL THEN benchlog_internal.report_comparison(line) END)
-            FROM chosen LEFT JOIN traces USING (number) LEFT JOIN measured USING (number),
-                benchlog_internal.report_run_columns(ARRAY(SELECT unnest(run_ids) UNION SELECT unnest(measured_ids))),
+            FROM chosen LEFT JOIN traces USING (number) LEFT JOIN measured USING (number), commits,
+                benchlog_internal.report_run_columns(measured_ids, commit_numbers),
                 benchlog_internal.report_changes(line)
             ORDER BY number),
+        'commits', (SELECT commits FROM commits),
         'other_branches', coalesce((lines[1]).other_branches, 0),
         'files', benchlog_internal.report_files(
             ARRAY(SELECT DISTINCT origin[1] FROM points), 100000 + 4 * (SELECT count(*) FROM points)),
@@ -49,7 +56,8 @@ BEGIN ATOMIC
             FROM (SELECT DISTINCT branch AS name FROM unnest(lines)) AS branches,
                 LATERAL (SELECT * FROM benchlog_events WHERE (suite, branch) = (of_suite, name) OFFSET 0) AS event
             ORDER BY event_id),
-        'fleet', CASE WHEN EXISTS (SELECT FROM points WHERE has_several_logs) OR benchlog_internal.names_peers(of_suite, (TABLE all_runs))
+        'fleet', CASE WHEN EXISTS (SELECT FROM points WHERE has_several_logs) OR benchlog_internal.names_peers(ARRAY(
+                SELECT context || labels FROM facts UNION SELECT params FROM benchlog_series WHERE suite = of_suite))
             THEN benchlog_internal.report_fleet(wanted) END,
         'stopped', coalesce(stopped, '[]'),
         'problems', problems);

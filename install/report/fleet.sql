@@ -1,19 +1,15 @@
 -- What a suite's report says of its hosts
 
 -- The search for outliers reads a suite's whole history, so a suite that has no peers to compare is spared it.
-CREATE FUNCTION benchlog_internal.names_peers(of_suite text, run_ids bigint[]) RETURNS boolean LANGUAGE sql STABLE
+CREATE FUNCTION benchlog_internal.names_peers(settings jsonb[]) RETURNS boolean LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT EXISTS (
-        SELECT FROM (
-            SELECT context || labels FROM benchlog_part WHERE run_id = ANY (run_ids)
-            UNION
-            SELECT params FROM benchlog_series WHERE suite = of_suite
-        ) AS known (facts), jsonb_each_text(facts)
+        SELECT FROM unnest(settings) AS setting, jsonb_each_text(setting)
         WHERE key ~* 'host|node(?!s$)|machine|^(peer|client|server|src|dst|source|dest|target|local|remote|sender|receiver)$'
             OR (key ~ '^(gpu|device)(_id|_index)?$|rank$|^(nic|hca|row|column)$' AND value ~ '(^|[:_])[0-9]+$')
         GROUP BY key HAVING min(value) < max(value));
 END;
-COMMENT ON FUNCTION benchlog_internal.names_peers IS 'whether a suite''s runs may name several hosts, GPUs or ranks';
+COMMENT ON FUNCTION benchlog_internal.names_peers IS 'whether these labels, contexts and parameters may name several hosts, GPUs or ranks';
 
 CREATE FUNCTION benchlog_internal.report_fleet(labels jsonb) RETURNS jsonb LANGUAGE sql STABLE
 RETURN jsonb_build_object(

@@ -13,7 +13,7 @@ RETURN (NOT labels ? 'suite' OR suite = coalesce(labels ->> 'suite', ''))
 COMMENT ON FUNCTION benchlog_internal.is_within IS 'whether a report with these labels covers a suite, testbed and branch';
 
 -- Beside its default branches, a suite shows the newest of those in use, up to 20,000 series.
--- All series then get the same number of points, the most that keeps the report within 250,000.
+-- All series then get the same number of points, the most that keeps the report within 300,000.
 -- A run's time and commit take the room of three points.
 CREATE FUNCTION benchlog_internal.report_lines(labels jsonb) RETURNS SETOF benchlog_internal.report_line
 LANGUAGE sql STABLE SET jit = off
@@ -40,7 +40,7 @@ BEGIN ATOMIC
         FROM chosen WHERE is_shown
     ), fitting AS MATERIALIZED (
         SELECT coalesce(max(points), 10) AS points FROM generate_series(10, 1000, 10) AS points
-        WHERE (SELECT sum(least(runs * run_size, points * breadth)) FROM sized) <= 250000
+        WHERE (SELECT sum(least(runs * run_size, points * breadth)) FROM sized) <= 300000
     )
     SELECT suite, testbed, branch, nullif(baseline_branch, branch), is_main, runs,
         least(runs, ceil(points * breadth / run_size))::bigint, coalesce(other_branches, 0)

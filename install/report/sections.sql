@@ -26,7 +26,7 @@ BEGIN ATOMIC
         UNION ALL
         SELECT run_id, array_agg(series_id) FROM benchlog_latest
         WHERE (line).kept_runs < (line).runs AND (suite, testbed, branch) = ((line).suite, (line).testbed, (line).branch)
-            AND run_id <> ALL (run_ids)
+            AND run_id NOT IN (SELECT unnest(run_ids))
         GROUP BY run_id
     ) AS runs, LATERAL (
         SELECT series_id, min(ARRAY[source_id, result.line]) AS origin, min(source_id) < max(source_id) AS has_several_logs,
@@ -39,13 +39,14 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_internal.report_points IS 'a value per series and run, with the source and line of its first result';
 
-CREATE FUNCTION benchlog_internal.report_run_columns(run_ids bigint[]) RETURNS TABLE (runs json) LANGUAGE sql STABLE
+CREATE FUNCTION benchlog_internal.report_run_columns(run_ids bigint[], commit_numbers jsonb) RETURNS TABLE (runs json)
+LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT json_build_object(
         'ids', benchlog_internal.packed(array_agg(run_id)),
         'times', benchlog_internal.packed(array_agg(benchlog_internal.seconds("time"))),
         'places', benchlog_internal.packed(array_agg(benchlog_internal.microseconds(place))),
-        'commits', array_agg(commit),
+        'commits', benchlog_internal.packed(array_agg((commit_numbers -> commit)::bigint)),
         'scores', benchlog_internal.rounded(array_agg(score)),
         'missing', benchlog_internal.packed(array_agg(missing::bigint)))
     FROM (

@@ -221,6 +221,26 @@ async function testFirstPushes() {
   is([await texts(empty.page, ".note"), empty.complaints], [["No stored run has these labels."], []], "labels that match nothing say so");
 }
 
+// Every view of every suite is opened, and its charts are drawn.
+async function testOddStores() {
+  psql(`INSERT INTO benchlog_import (suite, branch, benchmark, params, metric, better, "time", value, status)
+    SELECT 'odd', branch, name, jsonb_build_object('n', n), metric, 'lower', current_date - 30 + day, value,
+        CASE branch WHEN 'broken' THEN 'failed' ELSE 'ok' END
+    FROM generate_series(1, 24) AS day, generate_series(-1, 1) AS n, unnest('{a,b}'::text[]) AS metric, unnest('{main,topic,broken}'::text[]) AS branch,
+        LATERAL (VALUES ('huge', 1e300 * (day % 3 - 1)), ('zero', 0), ('from zero', (day > 12)::integer), ('negative', -1 - day / 13), ('void', 'NaN'::float8))
+            AS benchmarks (name, value)`);
+  const {page, complaints} = await open(save("odd.html", `SELECT benchlog_report('{"suite": "odd"}')`));
+  const charts = column("SELECT 'chart?suite=odd&y=log&id=' || series_id FROM benchlog_series WHERE (suite, metric, params) = ('odd', 'a', '{\"n\": 0}')");
+  const faults = [];
+  for (const view of ["series", "changes", "branches", "branch?suite=odd&testbed=&branch=topic", "rankings", "sweeps", "sweeps?y=a&x=b", "problems", ...charts, "overview"]) {
+    await page.evaluate((hash) => location.assign(`#${hash}`), view);
+    await nextFrames(page);
+    for (const chart of await page.locator(".chart").all()) await drawn(chart);
+    faults.push(...(await page.locator("main").innerHTML()).match(/.{0,40}(NaN|Infinity|undefined|cannot be drawn)/g) ?? []);
+  }
+  is([faults, complaints], [[], []], "zeros, negative and huge values, and a branch that only fails, break no view");
+}
+
 async function testThinning() {
   psql(`INSERT INTO benchlog_import (suite, benchmark, metric, "time", value)
     SELECT 'long', 'b', 'm', current_date - day, day FROM generate_series(1, 1200) AS day`);
@@ -245,5 +265,6 @@ export async function testReport() {
   await testDetails(file, stored);
   await testQuantities();
   await testFirstPushes();
+  await testOddStores();
   await testThinning();
 }

@@ -37,7 +37,7 @@ export interface GivenLine {
   baseline_branch: string | null;
   total_runs: number;
   kept_runs: number;
-  runs: {ids: Packed; times: Packed; places: Packed; commits: (string | null)[]; scores: (number | null)[]; missing: Packed};
+  runs: {ids: Packed; times: Packed; places: Packed; commits: Packed; scores: (number | null)[]; missing: Packed};
   traces: GivenTrace[];
   causes: GivenCause[];
   comparison: GivenVerdict[] | null;
@@ -83,6 +83,8 @@ export interface GivenSuite {
   repository: string | null;
   series: GivenSeries[];
   lines: GivenLine[];
+  /** A run has the number of its commit, from 1, or else 0. */
+  commits: string[];
   other_branches: number;
   files: GivenFiles;
   events: {changes: number[]; series: number; present_size: number | null}[];

@@ -142,10 +142,11 @@ export class Line {
     this.keptRuns = given.kept_runs;
     this.isThinned = given.kept_runs < given.total_runs;
 
-    const [ids, times, places, missing] = [given.runs.ids, given.runs.times, given.runs.places, given.runs.missing].map(unpack);
+    const {runs} = given;
+    const [ids, times, places, commits, missing] = [runs.ids, runs.times, runs.places, runs.commits, runs.missing].map(unpack);
     /** @type {Run[]} */
     this.runs = ids.map((id, i) => ({
-      id, order: i, time: times[i], place: places[i], commit: given.runs.commits[i], score: given.runs.scores[i] || null, missing: missing[i],
+      id, order: i, time: times[i], place: places[i], commit: suite.commits[commits[i] - 1] ?? null, score: runs.scores[i] || null, missing: missing[i],
     }));
     this.runsById = new Map(this.runs.map((run) => [run.id, run]));
 
@@ -174,6 +175,7 @@ export class Suite {
     this.#given = given;
     this.name = name;
     this.repository = given.repository ?? repository;
+    this.commits = given.commits;
     this.otherBranches = given.other_branches;
     this.outliers = given.fleet?.outliers ?? [];
     this.heatMap = given.fleet?.heat_map;

@@ -38,7 +38,8 @@ function spansDecades(values) {
  */
 function settingAxis(values, name) {
   const tried = [...new Set(values)].sort((a, b) => a - b);
-  const [low, middle, high] = [tried[0], tried[(tried.length - 1) >> 1], tried[tried.length - 1]];
+  const [low, high] = extent(tried);
+  const middle = (tried[(tried.length - 1) >> 1] + tried[tried.length >> 1]) / 2;
   const scale = low < 0 || tried.length < 3 || middle - low > (high - low) / 3 ? {} : low > 0 ? {type: "log"} : {type: "symlog", constant: tried[1]};
   const labelOf = (/** @type {number} */ value) => {
     const power = [4, 3, 2, 1].find((each) => high >= 2 ** 20 && value > 0 && value % 1024 ** each === 0);

@@ -108,8 +108,8 @@ export function overview(report) {
     measured.length > 0 && !events.length && !scores.length && note("There are no scores or regressions yet. They need later runs on the same testbed."),
     events.length > 0 && section("events", "Open regressions", cards("stack", events, eventCard, {batch: 4})),
     worse.length > 0 && section("branches", "Branches that look worse than their baseline", branchTable(worse, {batch: 5})),
-    report.outliers.length > 0 && section("outliers", "Outliers in the fleet", outlierTable(report.outliers, {batch: 5})),
     scores.length > 0 && section("scores", "Scores", note("The baseline scores 1000, and higher is better."), cards("grid wide", scores, scoreCard, {batch: 12})),
+    report.outliers.length > 0 && section("outliers", "Outliers in the fleet", outlierTable(report.outliers, {batch: 5})),
     rankings.length > 0 && section("rankings", "Testbeds on equal work", cards("grid wide", rankings, (ranked) => rankingCard(ranked, "testbed"), {batch: 6})),
     measured.length > 0 && section("suites", "Suites", suiteTable(measured)),
   ];

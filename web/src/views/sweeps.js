@@ -64,8 +64,11 @@ function variedParams(traces) {
 const sweptParams = (traces) =>
   sortBy(variedParams(traces), (param) => curvesAlong(traces, param.key).length / param.traces, ({values}) => -values).map(({key}) => key);
 
-/** @param {Suite} suite */
-const longestSweep = ({traces}) => Math.max(0, ...variedParams(traces).map(({values}) => values));
+/**
+ * Many values of a parameter count for more than many curves.
+ * @param {Suite} suite
+ */
+const sweepSize = ({traces}) => Math.max(0, ...variedParams(traces).map((param) => (param.values - 1) ** 2 * param.traces));
 
 /** @param {Trace[]} traces @param {string} key */
 function sweep(traces, key) {
@@ -123,7 +126,7 @@ const metricsOf = (traces) => new Map(sortBy([...groupBy(traces, ({series}) => m
 /** @param {Report} report */
 export function sweepsView(report) {
   const offered = report.suites.filter(({traces}) => traces.length > new Set(traces.map(({series}) => metricKey(series))).size);
-  const suite = menu("suite", "Suite", sortBy(offered, (each) => -longestSweep(each)).map(({name}) => name), {x: null, y: null, q: null});
+  const suite = menu("suite", "Suite", sortBy(offered, (each) => -sweepSize(each)).map(({name}) => name), {x: null, y: null, q: null});
   const metrics = metricsOf(report.suitesByName.get(suite.value)?.traces ?? []);
   const y = menu("y", "Metric", [...metrics.keys()]);
   const traces = metrics.get(y.value) ?? [];

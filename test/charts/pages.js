@@ -47,6 +47,18 @@ async function testOddValues() {
     "the finite values are drawn");
 }
 
+async function testPlanes() {
+  const {page, complaints} = await openDrawn(save("planes.html", `
+    SELECT benchlog_page(jsonb_build_array(benchlog_xy_chart(jsonb_agg(t)), benchlog_pareto_chart(jsonb_agg(t))))
+    FROM (VALUES (1, 10), (8, 70), (64, 50)) AS t (x, value)`), {width: 390});
+  const tooltips = [];
+  for (const chart of await page.locator(".chart").all()) {
+    await chart.press("End");
+    tooltips.push((await texts(chart, ".tooltip dd")).slice(0, 2));
+  }
+  is([tooltips, complaints], [[["64", "50"], ["64", "50"]], []], "charts of one figure against another are drawn, with tooltips");
+}
+
 async function testOwnSpecifications() {
   const {page} = await openDrawn(save("own.html", `SELECT benchlog_page('[
     {"mark": "nonsense"},
@@ -63,5 +75,6 @@ async function testOwnSpecifications() {
 export async function testPages() {
   await testSweep();
   await testOddValues();
+  await testPlanes();
   await testOwnSpecifications();
 }

@@ -143,20 +143,37 @@ FROM causes JOIN benchlog_changes ON change_id = worst_id
 ORDER BY "time" DESC, event_id;
 COMMENT ON VIEW benchlog_events IS 'a row for each commit or run at which open regressions began, newest first';
 
--- Nothing of it is stored. A band is searched as a whole, which costs little more than one of its series.
+-- Nothing of it is stored. A band is searched as a whole, which costs little more than one of its series, and the join
+-- with slot lets a condition on series choose the bands. It spells line_readings out, which would need rights on tables.
 CREATE VIEW benchlog_series_noise AS
-SELECT series_id, suite, testbed, branch, format, benchmark, params, metric, nullif(unit, '') AS unit,
+SELECT series.series_id, run.suite, run.testbed, last.branch, format, benchmark, params, metric, nullif(unit, '') AS unit,
     level, level_runs, noise, relative_noise, detectable_change
-FROM (SELECT suite, testbed, band FROM benchlog_series JOIN benchlog_internal.slot USING (series_id) GROUP BY 1, 2, 3) AS bands,
-    LATERAL (SELECT branch, bit_or(slots) AS slots FROM benchlog_internal.last_block WHERE band = bands.band GROUP BY branch) AS lines,
-    LATERAL (
-        SELECT min(first_part_id) AS first_part, array_agg(resumed) AS series
-        FROM benchlog_internal.series_in(band, slots) AS own, benchlog_internal.resume(own.series_id, own.slot, branch, 'infinity') AS resumed
-    ) AS open, benchlog_internal.line_readings(suite, testbed, branch, band, first_part),
-    benchlog_internal.scan_windows(readings, series, forked_at, true) AS scan, LATERAL (
-        SELECT format, benchmark, params, metric, unit FROM benchlog_series
-        WHERE (series_id, suite, testbed) = (scan.series_id, bands.suite, bands.testbed) OFFSET 0
-    ) AS named
-WHERE closed_at IS NULL AND run_id IS NULL
-ORDER BY relative_noise DESC NULLS LAST, series_id, branch;
+FROM benchlog_internal.last_block AS last
+    JOIN benchlog_run AS run USING (run_id)
+    JOIN benchlog_internal.slot USING (band)
+    JOIN benchlog_series AS series USING (series_id)
+    JOIN LATERAL (
+        SELECT scan.*
+        FROM (
+            SELECT min(coalesce(first_part_id, 0)) AS first_part, array_agg((series_id, slot, coalesce(window_number, 0),
+                coalesce(start_place, '-infinity'), coalesce(start_run_id, 0), 0)::benchlog_internal.resumption) AS resumed
+            FROM benchlog_internal.slot AS own LEFT JOIN LATERAL (
+                SELECT window_number, start_place, start_run_id, first_part_id FROM benchlog_internal.window
+                WHERE (series_id, branch) = (own.series_id, last.branch) AND closed_at IS NULL OFFSET 0
+            ) AS stored ON true
+            WHERE band = last.band AND benchlog_internal.has_slot(last.slots, slot)
+        ) AS open LEFT JOIN benchlog_internal.fork ON (suite, testbed, branch) = (run.suite, run.testbed, last.branch),
+            benchlog_internal.scan_windows(ARRAY(
+                SELECT reading FROM benchlog_internal.good_block
+                WHERE (band, branch) = (last.band, last.branch COLLATE "C") AND part_id >= first_part AND (place > until) IS NOT FALSE
+                UNION ALL
+                SELECT reading FROM benchlog_internal.inherited_part AS part, LATERAL (
+                    SELECT (part_id, part.run_id, part.place, "values")::benchlog_internal.reading AS reading FROM benchlog_internal.block
+                    WHERE (part_id, band) = (part.part_id, last.band) AND status = 'ok' OFFSET 0
+                ) AS inherited
+                WHERE (suite, testbed, branch) = (run.suite, run.testbed, last.branch)
+            ), resumed, coalesce(until, '-infinity'), true) AS scan
+        WHERE closed_at IS NULL AND scan.run_id IS NULL OFFSET 0
+    ) AS found ON found.series_id = series.series_id
+ORDER BY relative_noise DESC NULLS LAST, series.series_id, last.branch;
 COMMENT ON VIEW benchlog_series_noise IS 'series, noisiest first, with the smallest change that each could reveal';

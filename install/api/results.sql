@@ -56,7 +56,8 @@ FROM benchlog_internal.last_block AS last
     JOIN benchlog_run AS run USING (run_id, branch)
     CROSS JOIN LATERAL (
         SELECT benchlog_internal.medians(array_agg(reading)) AS "values"
-        FROM benchlog_internal.band_history(last.band, last.branch, first_part_id, last_part_id) WHERE run_id = last.run_id
+        FROM benchlog_internal.good_block
+        WHERE (band, branch, run_id) = (last.band, last.branch COLLATE "C", last.run_id) AND part_id BETWEEN first_part_id AND last_part_id
     ) AS newest
     JOIN benchlog_internal.slot USING (band)
     JOIN benchlog_series AS series USING (series_id)

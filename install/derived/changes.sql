@@ -27,20 +27,27 @@ RETURNS TABLE (
 AS 'MODULE_PATHNAME', 'benchlog_scan_windows' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 30;
 COMMENT ON FUNCTION benchlog_internal.scan_windows IS 'a row for each change in these series after a fork, and for their windows';
 
+CREATE VIEW benchlog_internal.inherited_part AS
+SELECT suite, testbed, branch, run_id, place, part_id
+FROM benchlog_internal.fork, LATERAL (
+    SELECT run_id, place FROM benchlog_run
+    WHERE (suite, testbed, branch) = (fork.suite, fork.testbed, parent) AND place BETWEEN since AND until AND NOT excluded OFFSET 0
+) AS run, LATERAL (SELECT part_id FROM benchlog_part WHERE run_id = run.run_id OFFSET 0) AS part;
+COMMENT ON VIEW benchlog_internal.inherited_part IS 'the parts of the runs that a branch inherits from its parent';
+
 -- A branch's history is what it inherits, and then its own runs. Those from before a rebase drop out.
 CREATE FUNCTION benchlog_internal.line_readings(of_suite text, of_testbed text, of_branch text, of_band integer, first_part bigint)
 RETURNS TABLE (readings benchlog_internal.reading[], forked_at timestamptz) LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT ARRAY(
-        SELECT reading FROM benchlog_internal.band_history(of_band, of_branch, first_part) WHERE (place > until) IS NOT FALSE
+        SELECT reading FROM benchlog_internal.good_block
+        WHERE (band, branch) = (of_band, of_branch COLLATE "C") AND part_id >= first_part AND (place > until) IS NOT FALSE
         UNION ALL
-        SELECT reading FROM (
-            SELECT run_id, place FROM benchlog_run
-            WHERE (suite, testbed, branch) = (of_suite, of_testbed, parent) AND place BETWEEN since AND until AND NOT excluded OFFSET 0
-        ) AS run, LATERAL (SELECT part_id FROM benchlog_part WHERE run_id = run.run_id OFFSET 0) AS part, LATERAL (
+        SELECT reading FROM benchlog_internal.inherited_part AS part, LATERAL (
             SELECT (part_id, run_id, place, "values")::benchlog_internal.reading AS reading FROM benchlog_internal.block
             WHERE (part_id, band) = (part.part_id, of_band) AND status = 'ok' OFFSET 0
         ) AS inherited
+        WHERE (suite, testbed, branch) = (of_suite, of_testbed, of_branch)
     ), coalesce(until, '-infinity')
     FROM (SELECT) AS one LEFT JOIN benchlog_internal.fork ON (suite, testbed, branch) = (of_suite, of_testbed, of_branch)
     OFFSET 0;

@@ -26,7 +26,9 @@ BEGIN
         UNION ALL
         SELECT run_id, place, slots, first_part_id, last_part_id, band, branch FROM old WHERE NOT has_changed
         UNION ALL
-        SELECT run_id, place, slots, part_id, part_id, band, branch FROM lost, benchlog_internal.band_history(band, branch)
+        SELECT run_id, place, slots, part_id, part_id, band, branch FROM lost, LATERAL (
+            SELECT run_id, place, slots, part_id FROM benchlog_internal.good_block WHERE (band, branch) = (lost.band, lost.branch COLLATE "C") OFFSET 0
+        ) AS history
     )
     INSERT INTO benchlog_internal.last_block
     SELECT * FROM (

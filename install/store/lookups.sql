@@ -64,21 +64,15 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION benchlog_internal.values_of IS 'one run''s rows of benchlog_run_values';
 
-CREATE FUNCTION benchlog_internal.band_history(of_band integer, of_branch text, first_part bigint DEFAULT 0,
-                                               last_part bigint DEFAULT 9223372036854775807)
-RETURNS TABLE (part_id bigint, run_id bigint, place timestamptz, "time" timestamptz, slots bigint, reading benchlog_internal.reading)
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT part_id, run.*, slots, (part_id, run_id, place, "values")::benchlog_internal.reading
-    FROM (
-        SELECT part_id, slots, "values" FROM benchlog_internal.block
-        WHERE (band, branch) = (of_band, of_branch COLLATE "C") AND part_id BETWEEN first_part AND last_part AND status = 'ok' OFFSET 0
-    ) AS block, LATERAL (
-        SELECT run_id, place, "time" FROM benchlog_run
-        WHERE run_id = (SELECT run_id FROM benchlog_part WHERE part_id = block.part_id) AND NOT excluded OFFSET 0
-    ) AS run;
-END;
-COMMENT ON FUNCTION benchlog_internal.band_history IS 'the good blocks of a band on a branch, less those of excluded runs';
+-- A view, so that the right to read a view that is built on it is enough.
+CREATE VIEW benchlog_internal.good_block AS
+SELECT band, branch, part_id, run.*, slots, (part_id, run_id, place, "values")::benchlog_internal.reading AS reading
+FROM benchlog_internal.block, LATERAL (
+    SELECT run_id, place FROM benchlog_run
+    WHERE run_id = (SELECT run_id FROM benchlog_part WHERE part_id = block.part_id) AND NOT excluded OFFSET 0
+) AS run
+WHERE status = 'ok';
+COMMENT ON VIEW benchlog_internal.good_block IS 'the blocks of good results, less those of excluded runs; to be read by band and branch';
 
 -- The steps that a job took before it died are good measurements, but no result to judge it by.
 CREATE FUNCTION benchlog_internal.cut_short(part_ids bigint[]) RETURNS TABLE (source_id bigint, passage integer) LANGUAGE sql STABLE

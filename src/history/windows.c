@@ -27,6 +27,9 @@
 /* New points may move a change about this far. */
 #define NEARBY_POINTS 5
 
+/* A branch of so few runs is not searched: see benchlog_internal.can_have_changes. */
+#define TOO_FEW_POINTS 3
+
 /* The columns of benchlog_scan_windows. */
 enum
 {
@@ -141,7 +144,9 @@ static void
 PutWindow(ReturnSetInfo *result, const Window *window, const Levels *levels)
 {
 	ScanRow row = NewScanRow(window);
-	int64 first_part_id = PG_INT64_MAX;
+
+	/* While its branch is not searched, an edit may bring it older parts unnoticed. */
+	int64 first_part_id = window->n <= TOO_FEW_POINTS ? 1 : PG_INT64_MAX;
 
 	for (int i = 0; i < window->n; i++)
 		first_part_id = Min(first_part_id, window->runs[i].first_part_id);

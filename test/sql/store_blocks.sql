@@ -50,3 +50,25 @@ SELECT send(night || '.log', (SELECT string_agg(format(E'BenchmarkCase%s-8 100 %
                               FROM generate_series(1, 3 * night) AS s), date '2026-01-01' + night)
 FROM generate_series(1, 20) AS night \g /dev/null
 SELECT is((SELECT count(*) FROM benchlog_internal.block), 20::bigint, 'series that are added over time join the block of the others');
+
+CALL empty_store();
+CREATE PROCEDURE import_days(branch text, first_day integer, last_day integer, level float8) LANGUAGE sql AS $$
+    INSERT INTO benchlog_import ("time", branch, benchmark, value)
+    SELECT date '2025-12-31' + day, branch, 'a', level + day % 3 / 10.0 FROM generate_series(first_day, last_day) AS day;
+$$;
+CALL import_days('other', 1, 2, 100);
+CALL import_days('main', 11, 18, 100);
+CALL import_days('main', 19, 24, 200);
+SELECT benchlog_delete_run(run_of(date '2025-12-31' + day)) FROM generate_series(11, 23) AS day \g /dev/null
+SELECT benchlog_relabel(run_of('2026-01-01'), '{"branch": "main"}'), benchlog_relabel(run_of('2026-01-02'), '{"branch": "main"}') \g /dev/null
+CALL import_days('main', 30, 30, 100);
+SELECT is((SELECT level_runs FROM benchlog_series_noise), 4, 'older runs that joined a branch while it was too short to search count once it is longer');
+
+BEGIN;
+CREATE ROLE blocks_guest;
+GRANT SELECT ON benchlog_result, benchlog_latest, benchlog_series_noise TO blocks_guest;
+SET LOCAL ROLE blocks_guest;
+SELECT (SELECT count(value) FROM benchlog_result) AS results, value, level_runs
+FROM benchlog_latest JOIN benchlog_series_noise USING (series_id) \gset
+ROLLBACK;
+SELECT is(:'results' || ' ' || :'value' || ' ' || :'level_runs', '4 100 4', 'the right to read a view of the blocks is enough to read it');

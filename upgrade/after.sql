@@ -5,7 +5,11 @@
 DO $$
 DECLARE
     dependant record;
+    statement text;
 BEGIN
+    FOR statement IN SELECT unnest(definition) FROM pg_temp.materialized ORDER BY id LOOP
+        EXECUTE statement;
+    END LOOP;
     FOR dependant IN TABLE pg_temp.dependant LOOP
         EXECUTE format('ALTER EXTENSION benchlog ADD %s', dependant.name);
         EXECUTE dependant.definition;
@@ -133,13 +137,17 @@ REVOKE ALL ON FUNCTION benchlog_internal.grant_as_user FROM PUBLIC;
 
 SELECT benchlog_internal.grant_as_user('benchlog_internal.grant_new_relations', grantee)
 FROM (SELECT DISTINCT grantee FROM pg_class, aclexplode(relacl)
-      WHERE oid = 'benchlog_result_1_0'::regclass AND grantee NOT IN (0, relowner)) AS roles;
+      WHERE oid = 'benchlog_result_1_0'::regclass AND grantee <> relowner) AS roles;
 DROP FUNCTION benchlog_internal.grant_as_user, benchlog_internal.grant_new_relations;
 
 DO $$
 DECLARE
     dependants text;
+    old regclass;
 BEGIN
+    FOR old IN SELECT id FROM pg_temp.materialized ORDER BY id DESC LOOP
+        EXECUTE format('DROP MATERIALIZED VIEW %s', old);
+    END LOOP;
     DROP TABLE benchlog_result_1_0, benchlog_internal.last_run_1_0;
 EXCEPTION WHEN dependent_objects_still_exist THEN
     GET STACKED DIAGNOSTICS dependants = PG_EXCEPTION_DETAIL;

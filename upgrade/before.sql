@@ -85,10 +85,20 @@ DROP TRIGGER moved ON benchlog_run;
 ALTER TABLE benchlog_user_format ADD definition text;
 
 -- Two tables become views. What users have built on them is written down here, and built on the views by after.sql.
+-- A materialized view cannot be replaced, so it is made anew, and what is built on it is written down too.
+CREATE TEMPORARY TABLE replaced AS
+WITH RECURSIVE replaced (id) AS (
+    VALUES ('benchlog_result'::regclass::oid), ('benchlog_internal.last_run'::regclass)
+    UNION
+    SELECT c.oid FROM replaced JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, id)
+        JOIN pg_rewrite AS r ON (r.tableoid, r.oid) = (classid, objid) JOIN pg_class AS c ON c.oid = ev_class
+    WHERE relkind = 'm'
+)
+TABLE replaced;
+
 CREATE TEMPORARY TABLE dependant AS
 WITH used AS (
-    SELECT DISTINCT classid, objid FROM pg_depend
-    WHERE refclassid = 'pg_class'::regclass AND refobjid IN ('benchlog_result'::regclass, 'benchlog_internal.last_run'::regclass)
+    SELECT DISTINCT classid, objid FROM pg_depend WHERE refclassid = 'pg_class'::regclass AND refobjid IN (TABLE pg_temp.replaced)
 )
 SELECT name, definition FROM (
     SELECT c.tableoid, c.oid, format('VIEW %s', c.oid::regclass), format(
@@ -99,6 +109,27 @@ SELECT name, definition FROM (
     FROM used JOIN pg_proc AS p ON (p.tableoid, p.oid) = (classid, objid)
 ) AS object (class, id, name, definition)
 WHERE NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (class, id, 'e'));
+
+-- It is filled last, and by REFRESH, which runs its query as its owner.
+CREATE TEMPORARY TABLE materialized AS
+SELECT id, name, relispopulated AS was_filled, ARRAY[
+        format('ALTER MATERIALIZED VIEW %s RENAME TO %I', name, 'benchlog_1_0_' || id),
+        format('CREATE MATERIALIZED VIEW %s %s %s AS %s WITH NO DATA', name, 'WITH (' || array_to_string(reloptions, ', ') || ')',
+               (SELECT format('TABLESPACE %I', spcname) FROM pg_tablespace WHERE oid = reltablespace), rtrim(pg_get_viewdef(id), ';')),
+        format('ALTER MATERIALIZED VIEW %s OWNER TO %s', name, relowner::regrole)
+    ] || ARRAY(
+        SELECT format('GRANT %s %s ON %s TO %s %s', privilege_type, columns, name,
+            coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'), CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
+        FROM (SELECT NULL, relacl UNION ALL SELECT format('(%I)', attname), attacl FROM pg_attribute WHERE attrelid = id) AS rights (columns, acl),
+            aclexplode(acl)
+    ) || ARRAY(
+        SELECT format('COMMENT ON %s IS %L', coalesce('COLUMN ' || name || '.' || quote_ident(attname), 'MATERIALIZED VIEW ' || name), description)
+        FROM pg_description LEFT JOIN pg_attribute ON (attrelid, attnum) = (id, objsubid) WHERE (classoid, objoid) = (c.tableoid, id)
+    ) || format('ALTER EXTENSION benchlog DROP MATERIALIZED VIEW %s', name) AS definition,
+    ARRAY(SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = id AND indisvalid) AS indexes
+FROM pg_temp.replaced JOIN pg_class AS c ON c.oid = id, format('%s.%I', relnamespace::regnamespace, relname) AS name
+WHERE relkind = 'm';
+DROP TABLE pg_temp.replaced;
 
 ALTER TABLE benchlog_result RENAME TO benchlog_result_1_0;
 ALTER TABLE benchlog_internal.last_run RENAME TO last_run_1_0;

@@ -136,3 +136,16 @@ WHERE series.format NOT IN (SELECT name FROM benchlog_user_format);
 DROP VIEW pg_temp.unread_series;
 DROP FUNCTION benchlog_internal.canonical_params, benchlog_internal.base_unit, benchlog_internal.unit_factor,
     benchlog_internal.masked, benchlog_internal.masked_json;
+
+-- The materialized views that after.sql has made anew
+DO $$
+DECLARE
+    statement text;
+BEGIN
+    FOR statement IN
+        SELECT unnest(indexes || CASE WHEN was_filled THEN ARRAY['REFRESH MATERIALIZED VIEW ' || name] END) FROM pg_temp.materialized ORDER BY id
+    LOOP
+        EXECUTE statement;
+    END LOOP;
+END $$;
+DROP TABLE pg_temp.materialized;

@@ -6,7 +6,8 @@ DECLARE
     relation regclass;
     home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'benchlog');
 BEGIN
-    IF NOT has_schema_privilege(role, home, 'USAGE') THEN
+    -- An update passes on what PUBLIC had, which is role 0.
+    IF role <> 0 AND NOT has_schema_privilege(role, home, 'USAGE') THEN
         EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', home, role);
     END IF;
     FOR relation IN
@@ -19,7 +20,7 @@ BEGIN
             -- The views that take rows are those with triggers.
             AND (privileges = 'SELECT' OR c.relkind <> 'v' OR c.relhastriggers)
     LOOP
-        EXECUTE format('GRANT %s ON %s TO %s', privileges, relation, role);
+        EXECUTE format('GRANT %s ON %s TO %s', privileges, relation, CASE role WHEN 0 THEN 'PUBLIC' ELSE role::text END);
     END LOOP;
 END $$;
 COMMENT ON FUNCTION benchlog_internal.grant_relations IS 'grants privileges on benchlog''s relations of some kinds';

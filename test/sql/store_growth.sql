@@ -42,10 +42,17 @@ SELECT cmp_ok(rows_to_run(import('wide', 'main', 101, 101, 630)), '<', 30 * 630:
 SELECT cmp_ok(rows_to_run(import('branches', 'pr#', 1, 2000, 20)), '<', 200 * 2000::bigint, 'a first load reads a few rows for each branch');
 SELECT rows_to_run(import('long', 'main', 1, 10000, 2)) \g /dev/null
 
+CREATE FUNCTION noise_of(condition text) RETURNS text RETURN 'SELECT sum(noise) FROM benchlog_series_noise WHERE ' || condition;
+
 CREATE FUNCTION check_growth(state text, hour integer) RETURNS SETOF text LANGUAGE sql AS $$
     SELECT cmp_ok(rows_to_run(import('branches', 'pr1', hour, hour, 20)), '<', 1000::bigint, 'a push to one of 2,000 branches reads no other, ' || state)
     UNION ALL
     SELECT cmp_ok(rows_to_run(import('long', 'main', hour, hour, 2)), '<', 2500::bigint, 'a run after 10,000 reads the last 400 alone, ' || state)
+    UNION ALL
+    SELECT cmp_ok(rows_to_run(noise_of('series_id = ' || min(series_id))), '<', 10000::bigint, 'the noise of a series needs its band alone, ' || state)
+    FROM benchlog_series WHERE suite = 'wide'
+    UNION ALL
+    SELECT cmp_ok(rows_to_run(noise_of('suite = ''wide''')), '<', 2 * 63000::bigint, 'the noise of a suite is found by the block, ' || state)
 $$;
 -- The rows that the large loads have deleted would count once, until an index has marked them as dead.
 SELECT rows_to_run(import('long', 'main', 19999, 19999, 2)) \g /dev/null

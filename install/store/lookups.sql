@@ -107,7 +107,8 @@ CREATE FUNCTION benchlog_internal.repeats(series integer, part_ids bigint[]) RET
 RETURN ARRAY(
     SELECT reading FROM benchlog_internal.slot AS own, LATERAL (
         SELECT result.* FROM benchlog_internal.block, benchlog_internal.result_at(block, own.slot) AS result
-        WHERE block.part_id = ANY (part_ids) AND band = own.band AND benchlog_internal.has_slot(slots, own.slot) OFFSET 0
+        WHERE block.part_id = ANY (part_ids) AND band = own.band AND benchlog_internal.has_slot(slots, own.slot)
+        ORDER BY block.part_id, ordinal OFFSET 0
     ) AS results, unnest(coalesce(samples, point_values, ARRAY[value])) AS reading
     WHERE series_id = series AND status = 'ok' AND first_step IS NULL AND point_steps IS NULL AND reading IS NOT NULL);
-COMMENT ON FUNCTION benchlog_internal.repeats IS 'the repeated readings of a series in these parts';
+COMMENT ON FUNCTION benchlog_internal.repeats IS 'the repeated readings of a series in these parts, in their order';

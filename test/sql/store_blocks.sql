@@ -27,6 +27,9 @@ SELECT bag_eq('SELECT run_id, v.* FROM benchlog_run, benchlog_internal.values_of
 SELECT bag_eq('SELECT run_id, series_id, value FROM benchlog_latest',
     'SELECT DISTINCT ON (series_id) run_id, series_id, value FROM benchlog_run_values JOIN benchlog_run USING (run_id) ORDER BY series_id, place DESC',
     'each series has the value of its own latest run');
+SELECT is_empty($$SELECT FROM benchlog_result WHERE status = 'ok' AND first_step IS NULL AND samples IS NULL GROUP BY series_id, part_id
+    HAVING array_agg(value ORDER BY ordinal) <> benchlog_internal.repeats(series_id, ARRAY[part_id])
+        AND count(*) = cardinality(benchlog_internal.repeats(series_id, ARRAY[part_id]))$$, 'repeats keep their order, whatever that of their blocks');
 
 SELECT benchlog_rename('b9', 'b18'), benchlog_rename('b70', 'new') \g /dev/null
 UPDATE given SET benchmark = CASE benchmark WHEN 'b9' THEN 'b18' ELSE 'new' END WHERE benchmark IN ('b9', 'b70');

@@ -50,9 +50,11 @@ typedef enum PrefixKind
 } PrefixKind;
 
 extern void MaskSpan(Masker *masker, char *start, char *end);
+extern void MaskPassword(Masker *masker, char *value);
 extern bool LooksRandom(Slice text);
 
 extern void MaskNamedValue(Masker *masker, char *at, const Clue *clue);
+extern void MaskFlagPassword(Masker *masker, char *at, const Clue *clue);
 extern void MaskPrefixedToken(Masker *masker, char *at, const Clue *clue);
 extern void MaskBearerToken(Masker *masker, char *at, const Clue *clue);
 extern void MaskUrlPassword(Masker *masker, char *at, const Clue *clue);

@@ -444,6 +444,12 @@ MaskValue(Masker *masker, Assignment *assignment, Certainty certainty)
 	}
 }
 
+void
+MaskPassword(Masker *masker, char *value)
+{
+	MaskValue(masker, &(Assignment){.link = LINK_EQUALS, .value = value}, SURELY_SECRET);
+}
+
 /* The clue must end a word of the name, as in hf_token and hfTokenValue but not max_tokens. */
 static bool
 FindName(const Masker *masker, char *at, const Clue *clue, SecretName *name)

@@ -31,6 +31,10 @@ static const Clue clues[] = {
 	{"signature", MaskNamedValue, NAMES_PROOF, 0},
 	{"sig=", MaskNamedValue, NAMES_PROOF, 0},
 
+	{" -a", MaskFlagPassword, 0, 0},
+	{" -p", MaskFlagPassword, 0, 0},
+	{" -u", MaskFlagPassword, 0, 0},
+
 	{"://", MaskUrlPassword, 0, 0},
 	{":\\/\\/", MaskUrlPassword, 0, 0},
 	{"bearer ", MaskBearerToken, 0, 16},

@@ -22,6 +22,10 @@ password: «123456»
 API key: «abc123»
 token=«abc»,latency=5 password=«abc»,12.5 secret=«abc»;next=1
 host=db password=«abc» dbname=x
++ docker login -u me -p «a,b» example.org && docker run -p 80:80 image
+sshpass -p "«a b»" ssh -p 22 node1; mysqlslap -u root -p«abc» -c 4
+redis-benchmark -h cache -a «abc» -n 1000; curl -H 'Authorization: Bearer «abc»' -u me:«abc» https://example.org
+{"command": "valkey-cli -a «abc»", "other": "mysql -p", "third": "sshpass -p ", "b": "curl -u ",":c": 1, "mean": 1.5}
 curl -H 'Authorization: Bearer «abc»' -H "X-Api-Key: «abc»" https://example.org/?key=«…»&n=1&sig=«…»
 Authorization: Basic «YTpi»
 sent bearer «…» to the server
@@ -45,6 +49,7 @@ test auth::token::parse ... bench: 120 ns/iter (+/- 3)
 BenchmarkLex/token=short-8 1000 12 ns/op
 test_lookup[password=long] BM_Find/key:first sort_key=name cache_key=… forward_pass=fused auth=scram PWD=/home/me
 hf_Bert_large hf_T5_generate hf_BlenderbotSmallForConditionalGeneration hf_GPT2ForSequenceClassification task-…
+mysql -p shop; mysql -P3306; curl -u me; docker login -p ${TOKEN}; srun -w login -p gpu; redis-benchmark -p 6379 -P 16
 psql --no-password bench TOKEN= ./run --token ${TOKEN} credentials=Login(user='me', n=1)
 docker://registry:5000/image@sha256:… tcp://node:80,12.5,me@example.org ssh://git@example.org
 {"key": "run_start", "token": 50256, "verify_password": 1250, "secret": null, "name": "password", "value": "12"}

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from lib.bench import Bench, Timing
-from lib.inputs import Style, go_nights, google_benchmark_json, gpu_logs
+from lib.inputs import LONG_RUN, REAL_RUN, Style, go_nights, google_benchmark_json, gpu_logs
 from lib.release import release
 from lib.report import Comparisons
 from lib.session import literal
@@ -50,14 +52,17 @@ def large_json(bench: Bench) -> Timing:
     return load(bench, ingest(google_benchmark_json(bench, bench.scaled(28_000))), bench.empty)
 
 
-def read_gzip(bench: Bench) -> Timing:
-    folder = gpu_logs(bench, bench.scaled(2_000_000), style=Style(compression="gz"))
+def gzip_logs(bench: Bench, run_length: int) -> Path:
+    return gpu_logs(bench, bench.scaled(2_000_000), run_length=run_length, style=Style(compression="gz"))
+
+
+def read_gzip(bench: Bench, run_length: int) -> Timing:
+    folder = gzip_logs(bench, run_length)
     return bench.time(f"SELECT avg(images_per_second) FROM read_gpu_perf({literal(folder)})")
 
 
 def load_gzip(bench: Bench) -> Timing:
-    folder = gpu_logs(bench, bench.scaled(2_000_000), run_length=1000, style=Style(compression="gz"))
-    return load(bench, ingest(folder), bench.empty)
+    return load(bench, ingest(gzip_logs(bench, LONG_RUN)), bench.empty)
 
 
 # In order: the second and third use the store that the first leaves.
@@ -67,8 +72,9 @@ WORKS: list[tuple[str, Callable[[Bench], Timing], float | None]] = [
     ("comparing its commit with main", compare, 2),
     ("100 nights of 3,500 results, by COPY", nights_by_copy, 3),
     ("9 MB of Google Benchmark's JSON", large_json, None),
-    ("reading 2 million GPU iterations in gzip", read_gzip, 1.7),
-    ("loading them", load_gzip, None),
+    ("reading 2 million GPU iterations in gzip, runs of 5", partial(read_gzip, run_length=REAL_RUN), 1.7),
+    ("reading them in gzip, runs of 1000", partial(read_gzip, run_length=LONG_RUN), 1.7),
+    ("loading them in gzip, runs of 1000", load_gzip, None),
 ]
 
 

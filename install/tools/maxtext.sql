@@ -65,7 +65,7 @@ BEGIN ATOMIC
     GROUP BY s.run_in_file
     ORDER BY s.run_in_file;
 END;
-COMMENT ON FUNCTION maxtext_metrics IS 'for each microbenchmark run, the JSON that ML test pipelines upload';
+COMMENT ON FUNCTION maxtext_metrics IS 'for each invocation of the microbenchmark, the JSON that ML test pipelines upload';
 
 CREATE TYPE maxtext_training_row AS (
     model text,

@@ -143,21 +143,28 @@ Newest(Sample sample, int n)
 	return (Sample){sample.values + sample.n - n, n};
 }
 
-/* Whether the newest values of a level have clearly left the others. */
+/* Whether the newest values of a level have left the others by more than noise is known to explain.
+ */
 static bool
-NewestDisagree(const Straying *straying, Sample level, int newest, double baseline)
+NewestDisagree(const Track *track, const Straying *straying, Sample level, int newest,
+			   double baseline)
 {
-	double before = Distance(straying, baseline, MedianOf(level.values, level.n - newest));
-	double after = Distance(straying, baseline, MedianOf(Newest(level, newest).values, newest));
+	double older = MedianOf(level.values, level.n - newest);
+	double newer = MedianOf(Newest(level, newest).values, newest);
+	double before = Distance(straying, baseline, older);
+	double after = Distance(straying, baseline, newer);
 
-	return straying->scatter.degrees >= MIN_DEGREES &&
-		   fabs(after - before) > DISAGREEMENT * straying->scatter.deviation &&
-		   fabs(after - before) > Max(fabs(before), fabs(after)) / 2;
+	if (fabs(after - before) <= Max(fabs(before), fabs(after)) / 2)
+		return false;
+	if (straying->scatter.degrees < MIN_DEGREES)
+		return fabs(RelativeChange(older / HEADROOM, newer / HEADROOM)) > track->min_size;
+	return fabs(after - before) > DISAGREEMENT * straying->scatter.deviation;
 }
 
 /* All runs of one commit stand for it. A branch stands for its newest commit, and those like it. */
 static Sample
-CurrentRuns(const Sides *sides, const Recent *contender, const Straying *straying, double baseline)
+CurrentRuns(const Track *track, const Sides *sides, const Recent *contender,
+			const Straying *straying, double baseline)
 {
 	int newest = sides->newest_commit;
 
@@ -166,7 +173,7 @@ CurrentRuns(const Sides *sides, const Recent *contender, const Straying *strayin
 	if (contender->provisional.n > 0)
 		return Newest(sides->contender, Max(newest, contender->provisional.n));
 	if (newest > 0 && newest < contender->level.n && contender->level.n < SHORT_LEVEL &&
-		NewestDisagree(straying, contender->level, newest, baseline))
+		NewestDisagree(track, straying, contender->level, newest, baseline))
 		return Newest(contender->level, newest);
 	return contender->level;
 }
@@ -299,10 +306,11 @@ JudgeSides(const Track *track, const Sides *sides)
 		Pool(RepeatScatter(track->baseline_repeats), RepeatScatter(track->contender_repeats));
 	const Recent *longer = after.noise.degrees > past.noise.degrees ? &after : &past;
 	bool borrows = past.noise.degrees < MIN_DEGREES && sides->contender.n > MAX_SINGLE_RUNS;
-	Straying straying =
-		borrows ? MeasureStraying(track, &after.levels, after.levels.n - after.provisional.n) :
-				  MeasureStraying(track, &past.levels, past.levels.n);
-	Sample contender = CurrentRuns(sides, &after, &straying, before.noise.level);
+	int untried = Max(after.provisional.n,
+					  sides->newest_commit < sides->contender.n ? sides->newest_commit : 0);
+	Straying straying = borrows ? MeasureStraying(track, &after.levels, after.levels.n - untried) :
+								  MeasureStraying(track, &past.levels, past.levels.n);
+	Sample contender = CurrentRuns(track, sides, &after, &straying, before.noise.level);
 	Sample baseline = NearerLevel(&before, contender);
 	Outcome outcome = Untested(baseline, contender);
 

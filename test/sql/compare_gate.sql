@@ -15,7 +15,7 @@ RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     CALL empty_store();
     CALL put('a', history);
-    CALL put('spiky', levels(100, 10, 150, 1, 100, cardinality(history) - 11));
+    CALL put('spiky', (levels(100, 10, 150, 1, 100, cardinality(history) - 11))[:cardinality(history)]);
     FOR n IN 1..cardinality(runs) LOOP
         CALL rerun('a', runs[n], n, coalesce(commits[n], 'head'), job);
         CALL rerun('spiky', 100, n, coalesce(commits[n], 'head'), job);
@@ -37,6 +37,8 @@ FROM (VALUES
     ('{130,130}', '{old,head}', 'regression', 'an earlier commit that is as slow confirms the newest one'),
     ('{130,130,100}', '{old,old,head}', 'unchanged', 'a branch whose newest commit is the fix passes')
 ) AS cases (runs, commits, wanted, description);
+SELECT is(after_runs('{100}', '{100,100,130}', '{old,old,head}') || ' / ' || after_runs('{100}', '{130,130,100}', '{old,old,head}'),
+          'too few samples / too few samples', 'while the noise is unknown, earlier commits do not stand in for one that differs');
 SELECT is(after_runs(levels(100, 30), '{130,130,130}', job => 'one job'), 'suspect', 'three results of one job are one run');
 
 SELECT is(after_runs(history, runs), wanted, description)

@@ -69,11 +69,12 @@ static const struct
 	{"(?i)" WHOLE("[kmg]hz"), "$Hz"},
 };
 
-/* The signs that stand for a word, or for nothing. */
+/* The signs that stand for a word, or for nothing. Saved by Excel in its own encoding, µ reads as
+ * ?. */
 static const char *const signs[][2] = {
-	{"/", "_per_"},	 {"%", "_pct_"}, {"#", "_num_"}, {"µ", "u"},	{"μ", "u"},
-	{"×", "x"},		 {"（", "_"},	 {"）", "_"},	 {"↑", "_"},	{"↓", "_"},
-	{"\u00a0", "_"}, {"–", "_"},	 {"—", "_"},	 {"±", "_pm_"}, {"++", "pp"},
+	{"/", "_per_"}, {"%", "_pct_"}, {"#", "_num_"}, {"µ", "u"},	  {"μ", "u"},	   {"×", "x"},
+	{"（", "_"},	{"）", "_"},	{"↑", "_"},		{"↓", "_"},	  {"\u00a0", "_"}, {"–", "_"},
+	{"—", "_"},		{"±", "_pm_"},	{"++", "pp"},	{"?s", "us"}, {"?J", "uJ"},	   {"?W", "uW"},
 };
 
 static inline bool

@@ -103,7 +103,8 @@ FROM (VALUES
 -- Names
 SELECT is(read(lines('n,"' || name || '"', '1,2'), 'metric, value, unit, better'), expected, 'the column ' || name)
 FROM (VALUES
-    ('latencyMs', 'latency|0.002|s|lower'), ('p99.9 [µs]', 'p99.9|2e-06|s|lower'), ('Time (min)', 'time|120|s|lower'),
+    ('latencyMs', 'latency|0.002|s|lower'), ('p99.9 [µs]', 'p99.9|2e-06|s|lower'), ('Wait (?s)', 'wait|2e-06|s|lower'),
+    ('Time (min)', 'time|120|s|lower'),
     ('time_min', 'time_min|2|null|lower'), ('bw_GBps', 'bw|2000000000|B/s|higher'), ('Rate (Gb/s)', 'rate|250000000|B/s|higher'),
     ('read_mib_s', 'read|2097152|B/s|higher'), ('TFLOPS', 'tflops|2000000000000|FLOP/s|higher'),
     ('ns/op', 'ns_per_op|2e-09|s|lower'), ('ms_per_token', 'ms_per_token|0.002|s/tokens|lower'),

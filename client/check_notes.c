@@ -261,7 +261,7 @@ Advice(const Comparison *comparison)
 	if (!HasBaseline(comparison) && !comparison->no_match)
 		return "The baseline has no results in the contender's suites and testbeds.";
 	if (comparison->counts[TOO_FEW_SAMPLES] > 0)
-		return "To settle those with too few samples, push more runs, each with a run label of its own, or give --threshold.";
+		return "To settle those with too few samples, measure either side again as a new run, or give --threshold. A baseline's runs count up to the merge base.";
 	return NULL;
 }
 

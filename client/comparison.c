@@ -41,7 +41,8 @@ static const char query[] =
 	"   AND (threshold IS NOT NULL OR min(verdict) OVER apart <> max(verdict) OVER apart)"
 	"   THEN count(*) OVER apart END,"
 	"  CASE n WHEN min(n) OVER metric THEN nullif(count(ratio) OVER metric, 0) END,"
-	"  @.benchlog_geomean(ratio) OVER metric, @.benchlog_geomean(speedup) OVER (), whole"
+	"  @.benchlog_geomean(ratio) OVER metric, @.benchlog_geomean(speedup) OVER (),"
+	"  speedup < 1 AND abs(change) >= min_size, whole"
 	" FROM compared LEFT JOIN names USING (n) LEFT JOIN slowdowns USING (n)"
 	" WINDOW apart AS (PARTITION BY kept_apart_by), metric AS (PARTITION BY metric) ORDER BY n";
 
@@ -142,6 +143,28 @@ Compare(Comparison *comparison)
 	free(contender);
 }
 
+/* One run shows that a count of allocations is the same, which says nothing of a slower time. */
+static bool
+IsJudged(const Comparison *comparison)
+{
+	bool has_exact_verdict = false;
+	bool has_doubt = false;
+
+	for (int row = 0; row < PQntuples(comparison->rows); row++)
+	{
+		Verdict verdict = VerdictAt(comparison, row);
+
+		if (verdict == TOO_FEW_SAMPLES)
+			has_doubt |= *PQgetvalue(comparison->rows, row, FIELD_LOOKS_WORSE) == 't';
+		if (verdict != IMPROVEMENT && verdict != UNCHANGED)
+			continue;
+		if (strcmp(PQgetvalue(comparison->rows, row, FIELD_NOISE_FROM), "exact") != 0)
+			return true;
+		has_exact_verdict = true;
+	}
+	return has_exact_verdict && !has_doubt;
+}
+
 int
 ExitStatusOf(const Comparison *comparison)
 {
@@ -151,5 +174,5 @@ ExitStatusOf(const Comparison *comparison)
 		return EXIT_FINDING;
 	if (counts[SUSPECT] > 0)
 		return EXIT_SUSPECT;
-	return counts[IMPROVEMENT] + counts[UNCHANGED] > 0 ? EXIT_SUCCESS : EXIT_NOTHING;
+	return IsJudged(comparison) ? EXIT_SUCCESS : EXIT_NOTHING;
 }

@@ -54,6 +54,11 @@ store lone one 1 "VALUES ('lone', 1)"
 store other two 1 "VALUES ('lone', 1.1)"
 is "$(run check -b commit=one -c commit=two | tail -n 2)" $'nothing to compare: 1 with too few samples\nexit 3' \
 	"nor are too few samples"
+sql "INSERT INTO benchlog_import (suite, benchmark, metric, value, unit, better, branch, commit)
+     SELECT 'counted', 'b', metric, value, unit, 'lower', commit, commit FROM (VALUES ('old', 1), ('slower', 1.3), ('faster', 0.7)) AS c (commit, seconds),
+         LATERAL (VALUES ('time', seconds, 's'), ('allocs', 3, 'allocs/op')) AS m (metric, value, unit)"
+is "$(run check -b commit=old -c commit=slower | tail -n 1) $(run check -b commit=old -c commit=faster | tail -n 1)" "exit 3 exit 0" \
+	"an exact count that is the same does not pass a time that looks worse"
 contains "$(run check -b commit=one -c commit=two --threshold 5%)" $'failed: 1 regression\nexit 1' "--threshold settles them"
 contains "$(run check -b branch=master -c commit=same)" "The baseline matches no results. The store has no branch=master, but has" \
 	"a side that matches nothing is told what the store has"

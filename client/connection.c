@@ -92,6 +92,28 @@ FailWithLibpqMessage(void)
 	exit(EXIT_TROUBLE);
 }
 
+/* The server writes "format => 'table'" for what is "--format table" here. */
+static void
+SayHintWithOptions(const char *hint)
+{
+	Buffer said = {0};
+
+	for (const char *arrow; (arrow = strstr(hint, " => '")) != NULL;)
+	{
+		const char *space = memrchr(hint, ' ', arrow - hint);
+		const char *name = space ? space + 1 : hint;
+		const char *value = arrow + strlen(" => '");
+		const char *end = strchrnul(value, '\'');
+
+		AppendFormat(&said, "%.*s--%.*s %.*s", (int) (name - hint), hint, (int) (arrow - name),
+					 name, (int) (end - value), value);
+		hint = end + (*end != '\0');
+	}
+	Append(&said, hint);
+	Say("hint", "%s", said.data);
+	free(said.data);
+}
+
 /* A hint is given once, however many logs earn it. */
 static void
 SayServerMessage(const char *level, const PGresult *result)
@@ -105,7 +127,7 @@ SayServerMessage(const char *level, const PGresult *result)
 		SayLines("detail", detail);
 	if (hint && !(hints_given.data && strstr(hints_given.data, hint)))
 	{
-		Say("hint", "%s", hint);
+		SayHintWithOptions(hint);
 		Append(&hints_given, hint);
 	}
 }

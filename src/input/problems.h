@@ -31,7 +31,8 @@ typedef struct Problems
 
 #define ERRCODE_FORMAT_NOT_RECOGNISED ERRCODE_BAD_COPY_FILE_FORMAT
 #define UNPACK_HINT "If it really holds logs, unpack it first."
-#define ENCODING_HINT "If the log is not in UTF-8, name its encoding, as in encoding => 'GBK'."
+#define ENCODING_HINT \
+	"If the log is not in UTF-8, name its encoding, as in encoding => 'windows-1252' or encoding => 'GBK'."
 
 extern void FailLog(Problems *problems, int sqlstate, const char *hint, const char *format, ...)
 	pg_attribute_printf(4, 5);

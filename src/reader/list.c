@@ -154,9 +154,12 @@ FindFormat(const char *name)
 	Format *format = FormatNamed(CurrentFormats()->formats, name);
 
 	if (format == NULL)
-		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-						errmsg("unknown format \"%s\"", ServerString(name)),
-						errhint("The view benchlog_formats lists the formats.")));
+		ereport(
+			ERROR,
+			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			 errmsg("unknown format \"%s\"", ServerString(name)),
+			 errhint(
+				 "The view benchlog_formats lists the formats. For CSV and other tables of your own, use format => 'table'.")));
 	return CompleteFormat(format);
 }
 

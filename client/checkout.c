@@ -9,6 +9,7 @@
 
 #include "checkout.h"
 #include "ci.h"
+#include "command.h"
 #include "git.h"
 #include "messages.h"
 
@@ -127,8 +128,45 @@ void
 AddCommitLabel(Labels *labels)
 {
 	AddDefaultLabel(labels, "commit", Head() ? Head() : CurrentJob()->commit);
-	if (!FindLabel(labels, "commit"))
-		Fatal("--git found no commit, neither from git nor in CI variables");
+	if (FindLabel(labels, "commit"))
+		return;
+	Say("error", "--git found no commit, neither from git nor in CI variables");
+	Say("hint", GIT_HINT);
+	exit(EXIT_TROUBLE);
+}
+
+/* A CI job may patch its checkout, and whoever gives a label has said what is measured. */
+static bool
+IsEdited(const Labels *labels)
+{
+	return !getenv("CI") && !CurrentJob()->id && !CurrentJob()->commit &&
+		   !FindLabel(labels, "commit") && !FindLabel(labels, "branch") && HasUncommittedChanges();
+}
+
+/* An experiment in the working tree must not become the baseline for everyone else. */
+void
+SetEditsApart(Labels *labels)
+{
+	const char *branch;
+
+	if (!IsEdited(labels))
+		return;
+	branch = FindBranch(CurrentJob());
+	AddDefaultLabel(labels, "commit", CommitOfWorkingTree());
+	AddDefaultLabel(labels, "branch", Format("dirty:%s", branch ? branch : ""));
+	Say("note", "there are uncommitted changes, so the results go to the branch \"%s\"",
+		FindLabel(labels, "branch"));
+}
+
+/* Logs that exist already may be older than the changes. */
+void
+WarnOfEdits(const Labels *labels)
+{
+	if (!IsEdited(labels))
+		return;
+	Say("warning",
+		"there are uncommitted changes, but the results go to the commit that is checked out");
+	Say("hint", "To measure such changes apart from their branch, use \"benchlog run --git\".");
 }
 
 void

@@ -4,6 +4,12 @@
 #include "labels.h"
 
 /* Each leaves a label alone that the user has given. */
+#define GIT_HINT "See what \"git log -1\" says in this folder."
+
+/* These two come before the labels are added. */
+extern void SetEditsApart(Labels *labels);
+extern void WarnOfEdits(const Labels *labels);
+
 extern void AddCommitLabel(Labels *labels);
 extern void AddBranchLabels(Labels *labels);
 

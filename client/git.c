@@ -126,6 +126,23 @@ IsOnBranch(const char *commit, const char *branch)
 	return is_on;
 }
 
+bool
+HasUncommittedChanges(void)
+{
+	char *changes = Git("--no-optional-locks", "status", "--porcelain", "--untracked-files=no");
+	bool has_changes = changes != NULL;
+
+	free(changes);
+	return has_changes;
+}
+
+/* A child of HEAD that holds the uncommitted changes. No file, branch or stash entry changes. */
+char *
+CommitOfWorkingTree(void)
+{
+	return Git("stash", "create");
+}
+
 /* To rev-list, a shallow clone's oldest commit has no parents. The commit itself names them. */
 static char *
 ParentsAsWritten(const char *commit)

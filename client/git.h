@@ -18,6 +18,8 @@ extern char *OriginsDefaultBranch(void);
 extern char *OnlyBranchAt(const char *commit);
 extern char *OriginsTip(const char *branch);
 extern bool IsOnBranch(const char *commit, const char *branch);
+extern bool HasUncommittedChanges(void);
+extern char *CommitOfWorkingTree(void);
 
 /* Newest first. Returns how many there are, which is at most the limit. */
 extern int FirstParentHistory(const char *commit, int limit, Commit **commits);

@@ -93,7 +93,7 @@ RunPush(int argc, char **argv)
 	if (optind == argc)
 		return PushAncestry(&given.labels);
 
-	AddGitLabels(&given);
+	AddGitLabels(&given, false);
 	Connect();
 	SendRecentAncestry(&given);
 	if (given.name)

@@ -234,7 +234,7 @@ RunRun(int argc, char **argv)
 	Comparison *comparison = &runner.comparison;
 
 	ReadOptions(&runner, argc, argv);
-	AddGitLabels(&runner.upload);
+	AddGitLabels(&runner.upload, true);
 	if (comparison->baseline.count > 0)
 		NameContender(comparison, &runner.upload.labels);
 

@@ -36,10 +36,14 @@ SetUploadOption(UploadOptions *options, int option, char *value)
 }
 
 void
-AddGitLabels(UploadOptions *options)
+AddGitLabels(UploadOptions *options, bool is_about_to_measure)
 {
 	if (!options->use_git)
 		return;
+	if (is_about_to_measure)
+		SetEditsApart(&options->labels);
+	else
+		WarnOfEdits(&options->labels);
 	AddCommitLabel(&options->labels);
 	AddBranchLabels(&options->labels);
 }
@@ -79,7 +83,7 @@ SendRecentAncestry(const UploadOptions *options)
 	{
 		Say("warning",
 			"--git could not read the commit's history, so its runs are ordered by time");
-		Say("hint", "See what \"git log -1\" says in this folder.");
+		Say("hint", GIT_HINT);
 	}
 }
 

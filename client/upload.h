@@ -47,7 +47,7 @@ typedef struct Upload
 } Upload;
 
 extern bool SetUploadOption(UploadOptions *options, int option, char *value);
-extern void AddGitLabels(UploadOptions *options);
+extern void AddGitLabels(UploadOptions *options, bool is_about_to_measure);
 extern char *RunLabelOfJob(const Labels *labels);
 
 /* These need a connection. */

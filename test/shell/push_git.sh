@@ -22,7 +22,7 @@ event own '"pull_request": {"head": {"ref": "fix", "repo": {"full_name": "us/sho
 event comment '"issue": {"pull_request": {"url": "https://api.example.com/repos/us/shop/pulls/7"}}'
 event chained '"workflow_run": {"head_branch": "main", "head_repository": {"full_name": "them/shop"}}'
 
-contains "$(run push --git .)" $'found no commit, neither from git nor in CI variables\nexit 2' \
+contains "$(run push --git .)" $'found no commit, neither from git nor in CI variables\nbenchlog: hint: See what "git log -1" says in this folder.\nexit 2' \
 	"outside a repository and outside CI, nothing is pushed"
 
 # With no checkout, the variables are all there is.

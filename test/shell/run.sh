@@ -113,6 +113,26 @@ job() {
 is "$(job measure) $(job measure)" "exit 4 exit 4" "a repeat in the same job settles nothing"
 is "$(job measure-again)" "exit 1" "a second job does"
 
+git checkout -qb edited main
+echo first >source
+git add source
+commit=$(new_commit)
+echo second >source
+last_run() {
+	sql "SELECT branch, commit = '$commit' FROM benchlog_run ORDER BY run_id DESC LIMIT 1"
+}
+rm -f calls
+contains "$(run run --git -l suite=gate -b branch=main -- ./bench 2000 2000)" 'failed: 1 regression' "uncommitted changes can be compared with main"
+is "$(last_run) $(git status --short -uno)$(git stash list)" "dirty:edited|f  M source" \
+	"they are stored apart from their commit and branch, and the checkout stays as it was"
+contains "$(run run --git -l suite=gate -b branch=main -- ./bench 1000)" $'passed: 4 unchanged\nexit 0' "the next edit is judged by itself"
+CI=true benchlog run --git -l suite=patched -- ./bench 1000 >/dev/null
+is "$(last_run)" "edited|t" "a CI job may patch its checkout"
+benchlog run --git -l suite=named -l branch=edited -- ./bench 1000 >/dev/null
+is "$(last_run)" "edited|t" "a given branch takes the changes as its own"
+contains "$(fresh_log | run push --git -l suite=pushed --name pushed.log -)" "warning: there are uncommitted changes" "push points them out"
+git checkout -q source
+
 role=pusher_$$
 sql "CREATE ROLE $role LOGIN; SELECT benchlog_grant_push('$role')" >/dev/null
 is "$(gate pusher -U $role -- ./bench 1000)" "exit 0, 1 calls, 1 runs" "a role that can only push can run and check"

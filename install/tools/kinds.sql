@@ -27,7 +27,7 @@ WITH latest AS (
                 WHEN format IN ('vllm_throughput', 'vllm_latency') AND params ?| '{input_len,output_len,dataset_name}' THEN 1 END,
             benchlog_internal.setting(path_sizes, 'cards'), substring(testbed FROM '^([0-9]{1,5})x ')::float8)) AS gpus
     -- A prompt test of llama-bench writes no tokens.
-    WHERE NOT (format LIKE 'llama\_bench%' AND params ->> 'test' LIKE 'pp%') AND NOT EXISTS (
+    WHERE NOT (starts_with(format, 'llama_bench') AND params ->> 'test' LIKE 'pp%') AND NOT EXISTS (
         SELECT FROM benchlog_results AS failure
         WHERE status <> 'ok' AND NOT excluded AND failure.place > latest.place
             AND (suite, testbed, branch, format, benchmark) = (latest.suite, latest.testbed, latest.branch, latest.format, latest.benchmark)

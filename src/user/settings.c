@@ -107,8 +107,8 @@ MergeSettings(const Reading *reading, int column, Datum earlier, Datum more)
 
 	if (earlier && JB_ROOT_COUNT(DatumGetJsonbP(earlier)) >= MAX_RUN_SETTINGS)
 		FailLog(&parser->log->problems, ERRCODE_PROGRAM_LIMIT_EXCEEDED, NULL,
-				"at line " INT64_FORMAT ", an invocation's settings pass the limit of %d", parser->line,
-				MAX_RUN_SETTINGS);
+				"at line " INT64_FORMAT ", an invocation's settings pass the limit of %d",
+				parser->line, MAX_RUN_SETTINGS);
 	if (parser->log->problems.failure ||
 		(earlier && !FitsValueLimit(reading, VARSIZE(DatumGetJsonbP(earlier)))))
 		return earlier;

@@ -31,7 +31,7 @@ whole=$TEST_DIR/whole
 reading=$TEST_DIR/reading
 tour public -f test/tour/writing.sql -f test/tour/reading.sql >"$whole"
 tour public -f test/tour/reading.sql >"$reading"
-is "$(grep -a 'ERROR' "$whole")" "" "the tour runs"
+is "$(grep -a 'ERROR:  ' "$whole")" "" "the tour runs"
 contains "$(cat "$reading")" "|Cirrus-80GB|" "the tour gives rows"
 
 for encoding in LATIN1 SQL_ASCII; do

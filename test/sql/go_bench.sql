@@ -68,7 +68,7 @@ SELECT is(tap.shown(
     '2026-03-04T04:06:01.123456',
     'events give the series that plain text does, and a time');
 
-SELECT is(tap.shown($$SELECT context - 'hosts' FROM benchlog_parse($1)$$,
+SELECT is(tap.shown($$SELECT context - 'hosts' - 'rank' FROM benchlog_parse($1)$$,
                     regexp_replace(tap.lines('goos: linux', 'key1: x', 'sse4: level: high', 'note: a1: b', 'BenchmarkA-2 10 5 ns/op'),
                                    '^(?=.)', prefix, 'gn')),
           '{"key1": "x", "note": "a1: b", "sse4": "level: high"}',

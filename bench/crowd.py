@@ -25,7 +25,8 @@ def push(database: str, suite: int, folder: Path) -> float:
         start = time.perf_counter()
         # The suite stands in the log too, or its runs would be known from another suite.
         sql.run(f"""INSERT INTO benchlog_inbox (source_file, log, labels)
-                    SELECT path, replace(pg_read_file(path), 'codec', 'codec{suite}'), '{{"suite": "s{suite}"}}'
+                    SELECT path, replace(pg_read_file(path), 'codec', 'codec{suite}'),
+                        '{{"suite": "s{suite}"}}'
                     FROM (VALUES {logs}) AS logs (path)""")
         return time.perf_counter() - start
 

@@ -5,6 +5,7 @@ import subprocess
 from lib.bench import Bench, best_of
 from lib.inputs import gpu_logs
 from lib.report import duration, megabytes, print_table, verdict
+from lib.session import literal
 from lib.store import EMPTY, hourly, import_results, store_size
 
 SERIES = 600
@@ -22,6 +23,8 @@ def with_branches(bench: Bench, branches: int) -> dict[str, float]:
     """Each branch has one run. All but the last few ended a month before those began."""
     ended = max(branches - BRANCHES_IN_USE, 0)
     now = ended + ENDED_HOURS
+    first_new = f"new{now + 101}"
+    oldest = "old1" if ended else first_new
     bench.sql.run(EMPTY)
     for runs in (hourly(1, ended, branch="'old' || n"), hourly(now, now + MAIN_RUNS),
                  hourly(now + 101, now + 100 + BRANCHES_IN_USE, branch="'new' || n")):
@@ -31,12 +34,15 @@ def with_branches(bench: Bench, branches: int) -> dict[str, float]:
         "`benchlog_latest` of the branches in use": bench.time(
             "SELECT count(value) FROM benchlog_latest JOIN benchlog_branches USING (suite, testbed, branch) "
             "WHERE in_use").seconds,
-        "`benchlog_latest` of main": bench.time("SELECT count(value) FROM benchlog_latest WHERE branch = 'main'").seconds,
+        "`benchlog_latest` of main": bench.time(
+            "SELECT count(value) FROM benchlog_latest WHERE branch = 'main'").seconds,
         "the report": bench.time("SELECT length(benchlog_report())").seconds,
         "comparing a branch with main": bench.time(
-            f"""SELECT count(*) FROM benchlog_compare('{{"branch": "main"}}', '{{"branch": "new{now + 101}"}}')""").seconds,
+            f"""SELECT count(*)
+                FROM benchlog_compare('{{"branch": "main"}}', '{{"branch": "{first_new}"}}')"""
+        ).seconds,
         "a push to main": best_load(bench, now + 200, SERIES),
-        "a push to the oldest branch": best_load(bench, now + 210, SERIES, "'old1'" if ended else f"'new{now + 101}'")}
+        "a push to the oldest branch": best_load(bench, now + 210, SERIES, literal(oldest))}
 
 
 def row(bench: Bench, work: str, small: float, large: float, most: float) -> list[str]:

@@ -38,7 +38,8 @@ def next_night_as_log(bench: Bench) -> Timing:
 
 
 def compare(bench: Bench) -> Timing:
-    return bench.time(f"""SELECT count(*) FROM benchlog_compare('{{"branch": "main"}}', '{{"commit": "c{NIGHTS + 5}"}}')""")
+    return bench.time(f"""SELECT count(*)
+        FROM benchlog_compare('{{"branch": "main"}}', '{{"commit": "c{NIGHTS + 5}"}}')""")
 
 
 def nights_by_copy(bench: Bench) -> Timing:

@@ -26,7 +26,8 @@ def against_copy(bench: Bench) -> None:
     for run_length in 1000, 100, REAL_RUN:
         folder = gpu_logs(bench, iterations, run_length=run_length)
         parsed = bench.inputs / "parsed.csv"
-        bench.sql.run(f"\\copy (SELECT {COLUMNS} FROM read_gpu_perf({literal(folder)})) TO {literal(parsed)} CSV")
+        bench.sql.run(f"\\copy (SELECT {COLUMNS} FROM read_gpu_perf({literal(folder)})) "
+                      f"TO {literal(parsed)} CSV")
         copy = bench.time(f"COPY flat FROM {literal(parsed)} CSV", FLAT, runs=2)
         answer = bench.sql.run("SELECT count(*), avg(images_per_second) FROM flat")
         flat_size = int(bench.sql.value("SELECT pg_total_relation_size('flat')"))
@@ -38,7 +39,8 @@ def against_copy(bench: Bench) -> None:
         rows.append([str(run_length), duration(ours.seconds), duration(copy.seconds),
                      f"{speed:.2f}× {verdict(bench, speed >= 2)}", megabytes(store_size(bench.sql)),
                      megabytes(flat_size)])
-    print_table(f"{iterations:,} GPU iterations in 40 files, against COPY into a table of twelve columns without indexes",
+    print_table(f"{iterations:,} GPU iterations in 40 files, "
+                "against COPY into a table of twelve columns without indexes",
                 ["Iterations per run", "Ingest", "COPY", "Speed-up (target 2×)", "Store", "Flat table"], rows)
     bench.sql.run("DROP TABLE flat")
 

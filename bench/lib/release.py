@@ -18,7 +18,8 @@ def release(bench: Bench) -> Iterator[Bench]:
     if not folder.exists():
         folder.mkdir(parents=True)
         script = 'source "$0"; TEST_DIR=$1; source "$ROOT/test/lib/release.sh"; build_release'
-        subprocess.run(["bash", "-euo", "pipefail", "-c", script, ROOT / "scripts/lib/server.sh", folder], check=True)
+        subprocess.run(["bash", "-euo", "pipefail", "-c", script, ROOT / "scripts/lib/server.sh", folder],
+                       check=True)
     if not (folder / "release.so").exists():
         raise SystemExit("version 1.0 is built from its commit, so this suite needs a full clone")
 

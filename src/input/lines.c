@@ -25,7 +25,7 @@ OpenLines(LineReader *reader, const LogSource *source, Problems *problems)
 	reader->block_size = 0;
 	reader->at_end = false;
 	reader->problems = problems;
-	reader->secret_table = (SecretTable){0};
+	reader->secrets = (SecretState){0};
 	reader->next_kept_block = 0;
 	if (reader->kept_blocks == NIL)
 		OpenDecoder(reader->decoder, source, problems);
@@ -134,7 +134,7 @@ NextBlock(LineReader *reader)
 	} while (len == 0);
 
 	text[len] = '\0';
-	block = PieceWithoutSecrets(text, len, &reader->masked, &reader->secret_table);
+	block = PieceWithoutSecrets(text, len, &reader->masked, &reader->secrets);
 	EnterBlock(reader, block);
 	if (len > 0 && reader->watch)
 		reader->watch(reader->watcher, block);

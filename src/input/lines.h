@@ -50,7 +50,7 @@ typedef struct LineReader
 	bool at_end;
 	const char *line_feed; /* the next of each, or the block's end; stale once behind next */
 	const char *carriage_return;
-	SecretTable secret_table;
+	SecretState secrets;
 } LineReader;
 
 extern LineReader *NewLineReader(void);

@@ -17,6 +17,7 @@ typedef struct Masker
 	char *done;		 /* the end of the last secret */
 	StringInfo copy; /* if set, it has the text up to there, with three stars for each secret */
 	bool has_changed;
+	const char *last_clue;
 	List *headings; /* names that may head a column of secrets, in order */
 } Masker;
 

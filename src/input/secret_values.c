@@ -17,6 +17,7 @@
 #define NOT_SECRETS "none null nil true false yes no on off nan inf infinity -inf -infinity n/a "
 #define STATUSES "ok pass passed fail failed error skipped "
 #define SCHEMES "basic bearer token "
+#define VALUE_KEY "  value: "
 
 typedef enum Link
 {
@@ -136,6 +137,54 @@ LinkAcrossComma(const Masker *masker, Assignment *assignment, char **p)
 	return LINK_QUOTED_KEY;
 }
 
+/* In YAML, the item below one that starts here. Both lines may have a prefix of the same width. */
+static char *
+NextItem(const Masker *masker, char *item, Slice below)
+{
+	int column = 0;
+
+	while (column < below.len && !EndsLine(CharAt(masker, item, -column - 1)))
+		column++;
+	if (CharAt(masker, item, -2) != '-' || CharAt(masker, item, -1) != ' ' ||
+		!HasWordAt(masker, below.data + Max(column - 2, 0), "- "))
+		return NULL;
+	return unconstify(char *, below.data) + column;
+}
+
+/* To a flag's argument in a YAML list or after a shell's backslash, or to a name's "value:". */
+static bool
+MoveToLineBelow(const Masker *masker, Assignment *assignment, char **p)
+{
+	const Quote *quote = &assignment->name_quote;
+	char mark = CharAt(masker, *p, 0);
+	char *start = *p + IsOneOf(mark, ":\\");
+	char *end, *value;
+
+	start += CharAt(masker, start, 0) == '\r';
+	if (start >= masker->end || *start++ != '\n')
+		return false;
+	for (end = start; end < JudgedEnd(masker, start) && !EndsLine(*end);)
+		end++;
+
+	if (!IsFlag(&assignment->name))
+	{
+		if ((value = memmem(start, end - start, VALUE_KEY, strlen(VALUE_KEY))) == NULL)
+			return false;
+		*p = value + strlen(VALUE_KEY);
+		assignment->at_most = SECRET_UNLESS_FIGURE;
+		return true;
+	}
+	if (mark == '\\')
+		value = IsBlank(CharAt(masker, start, 0)) ? SkipBlanks(masker, start) : NULL;
+	else
+		value =
+			NextItem(masker, assignment->name.start - (quote->mark != 0), SliceBetween(start, end));
+	if (!value || CharAt(masker, value, IsOneOf(CharAt(masker, value, 0), "\"'")) == '-')
+		return false;
+	*p = value;
+	return true;
+}
+
 /* Reads what stands between a name and its value. */
 static Link
 ReadLink(const Masker *masker, Assignment *assignment, char **p)
@@ -150,6 +199,8 @@ ReadLink(const Masker *masker, Assignment *assignment, char **p)
 	*p = SkipBlanks(masker, *p);
 	mark = CharAt(masker, *p, 0);
 
+	if (MoveToLineBelow(masker, assignment, p))
+		return LINK_EQUALS;
 	if ((mark == '=' || mark == ':') && CharAt(masker, *p, 1) != mark)
 	{
 		*p += 1 + (mark == '=' && CharAt(masker, *p, 1) == '>');

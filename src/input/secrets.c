@@ -101,13 +101,13 @@ ClueSearch(void)
 }
 
 static void
-FollowClues(Masker *masker)
+FollowClues(Masker *masker, const char *end)
 {
 	const WordSearch *search = ClueSearch();
 	const char *from = masker->start;
 	uint64 found;
 
-	while ((from = NextWordStart(search, from, masker->end, &found)) != NULL)
+	while ((from = NextWordStart(search, from, end, &found)) != NULL)
 	{
 		char *at = unconstify(char *, from);
 
@@ -116,68 +116,129 @@ FollowClues(Masker *masker)
 		{
 			const Clue *clue = &clues[pg_rightmost_one_pos64(found)];
 
+			masker->last_clue = at;
 			clue->look(masker, at, clue);
 		}
 		from = Max(at + 1, masker->done);
 	}
 }
 
+/* Masks what the clues at the end of the piece before lead to in this one. */
+static void
+FollowEarlierClues(Masker *masker, const SecretState *state)
+{
+	char *end = masker->start + Min(masker->end - masker->start, MAX_KEPT_TAIL);
+	StringInfoData both;
+	Masker joined;
+	char *piece;
+
+	if (state->tail_len == 0)
+		return;
+	while (end < masker->end && !EndsLine(*end))
+		end++;
+	initStringInfo(&both);
+	appendBinaryStringInfo(&both, state->tail, state->tail_len);
+	appendBinaryStringInfo(&both, masker->start, (int) (end - masker->start));
+	piece = both.data + state->tail_len;
+	joined = (Masker){.start = both.data, .end = both.data + both.len, .done = both.data};
+	FollowClues(&joined, piece);
+
+	for (Size at = 0; piece + at < joined.done; at++)
+	{
+		Size stars = strspn(piece + at, "*");
+
+		if (stars > 0)
+			MaskSpan(masker, masker->start + at, masker->start + at + stars);
+		at += stars;
+	}
+	list_free_deep(joined.headings);
+	pfree(both.data);
+}
+
+static void
+KeepTail(const Masker *masker, SecretState *state)
+{
+	const char *start = masker->last_clue ? masker->last_clue : masker->start;
+
+	if (masker->last_clue)
+		state->tail_len = 0;
+	else if (state->tail_len == 0)
+		return;
+	while (start > masker->start && masker->end - start <= MAX_KEPT_TAIL && !EndsLine(start[-1]))
+		start--;
+	if (masker->end - start > MAX_KEPT_TAIL - state->tail_len)
+	{
+		state->tail_len = 0;
+		return;
+	}
+	memcpy(state->tail + state->tail_len, start, masker->end - start);
+	state->tail_len += (int) (masker->end - start);
+}
+
 /*
- * Returns whether there was a secret. Stars can complete the shape of a secret around them, so
- * this goes on until nothing changes: a stored log must read as the original does.
+ * Returns whether there was a secret, and if so fills the copy. Stars can complete the shape of a
+ * secret around them, so this goes on until nothing changes: a stored log must read as the
+ * original does.
  */
 static bool
-MaskCleanText(char *text, int len, SecretTable *table)
+MaskCleanText(char *text, int len, StringInfo copy, SecretState *state)
 {
-	const SecretTable at_start = *table;
-	bool has_changed = false;
+	const SecretTable at_start = state->table;
+	const Masker fresh = {.start = text, .end = text + len, .done = text};
+	bool found = false;
 	Masker masker;
 
 	do
 	{
-		masker = (Masker){.start = text, .end = text + len, .done = text};
-		*table = at_start;
-		FollowClues(&masker);
-		MaskColumns(&masker, table);
+		masker = fresh;
+		state->table = at_start;
+		FollowEarlierClues(&masker, state);
+		FollowClues(&masker, masker.end);
+		MaskColumns(&masker, &state->table);
 		list_free_deep(masker.headings);
-		has_changed |= masker.has_changed;
+		found |= masker.has_changed || masker.done > text;
 	} while (masker.has_changed);
-	return has_changed || masker.done > text;
+
+	if (found && copy)
+	{
+		masker = fresh;
+		masker.copy = copy;
+		resetStringInfo(copy);
+		FollowEarlierClues(&masker, state);
+		FollowClues(&masker, masker.end);
+		list_free_deep(masker.headings);
+		appendBinaryStringInfo(copy, masker.done, (int) (masker.end - masker.done));
+	}
+	KeepTail(&masker, state);
+	return found;
 }
 
 Slice
-PieceWithoutSecrets(char *text, int len, StringInfo copy, SecretTable *table)
+PieceWithoutSecrets(char *text, int len, StringInfo copy, SecretState *state)
 {
-	Masker masker = {.start = text, .end = text + len, .done = text, .copy = copy};
-
-	if (!MaskCleanText(text, len, table))
+	if (!MaskCleanText(text, len, copy, state))
 		return (Slice){text, len};
-
-	resetStringInfo(copy);
-	FollowClues(&masker);
-	list_free_deep(masker.headings);
-	appendBinaryStringInfo(copy, masker.done, (int) (masker.end - masker.done));
 	return (Slice){copy->data, copy->len};
 }
 
 Slice
 WithoutSecrets(char *text, int len, StringInfo copy)
 {
-	return PieceWithoutSecrets(text, len, copy, &(SecretTable){0});
+	return PieceWithoutSecrets(text, len, copy, &(SecretState){0});
 }
 
 /* Colour may stand between a name and its value, so the search is in what a format would see. */
 static bool
-MaskNarrowText(char *text, int len, SecretTable *table)
+MaskNarrowText(char *text, int len, SecretState *state)
 {
 	char *clean;
 	bool found;
 
 	if (!NeedsCleaning(text, len))
-		return MaskCleanText(text, len, table);
+		return MaskCleanText(text, len, NULL, state);
 
 	clean = memcpy(palloc(len), text, len);
-	found = MaskCleanText(clean, CleanText(clean, len), table);
+	found = MaskCleanText(clean, CleanText(clean, len), NULL, state);
 	if (found)
 		CopyBackCleanText(text, len, clean);
 	pfree(clean);
@@ -196,14 +257,14 @@ Narrowed(const char *character, Layout layout)
 
 /* Read in the wrong layout, text has no ASCII and so no secrets. */
 static void
-MaskWideText(char *bytes, int len, Layout layout, SecretTable *table)
+MaskWideText(char *bytes, int len, Layout layout, SecretState *state)
 {
 	int count = len / layout.width;
 	char *narrow = palloc(count);
 
 	for (int i = 0; i < count; i++)
 		narrow[i] = Narrowed(bytes + (Size) i * layout.width, layout);
-	if (MaskNarrowText(narrow, count, table))
+	if (MaskNarrowText(narrow, count, state))
 	{
 		for (int i = 0; i < count; i++, bytes += layout.width)
 		{
@@ -218,17 +279,21 @@ MaskWideText(char *bytes, int len, Layout layout, SecretTable *table)
 
 /* Only a log's first bytes would tell its encoding, so text with a NUL is tried in each. */
 void
-MaskSecretsInPiece(char *bytes, int len, SecretTable tables[TEXT_LAYOUTS])
+MaskSecretsInPiece(char *bytes, int start, int end, SecretState states[TEXT_LAYOUTS])
 {
-	MaskNarrowText(bytes, len, &tables[0]);
-	if (memchr(bytes, '\0', len) == NULL)
+	MaskNarrowText(bytes + start, end - start, &states[0]);
+	if (memchr(bytes + start, '\0', end - start) == NULL)
 		return;
 	for (size_t i = 0; i < lengthof(wide_layouts); i++)
-		MaskWideText(bytes, len, wide_layouts[i], &tables[i + 1]);
+	{
+		int aligned = start - start % wide_layouts[i].width;
+
+		MaskWideText(bytes + aligned, end - aligned, wide_layouts[i], &states[i + 1]);
+	}
 }
 
 void
 MaskSecrets(char *bytes, int len)
 {
-	MaskSecretsInPiece(bytes, len, (SecretTable[TEXT_LAYOUTS]){0});
+	MaskSecretsInPiece(bytes, 0, len, (SecretState[TEXT_LAYOUTS]){0});
 }

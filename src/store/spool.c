@@ -19,9 +19,6 @@
 
 #define CHUNK_SIZE ((int) MEGABYTE)
 
-/* In bytes. Masking starts at a multiple of it, so that it sees UTF-16 and UTF-32 rightly. */
-#define WIDEST_CHARACTER 4
-
 /* Higher levels take twice the time to save a tenth. */
 #define COMPRESSION_LEVEL 1
 
@@ -32,7 +29,7 @@ struct Spool
 	ByteStream *bytes;
 	StringInfoData plain;
 	int masked; /* so many of its bytes */
-	SecretTable secret_tables[TEXT_LAYOUTS];
+	SecretState secrets[TEXT_LAYOUTS];
 	char *compressed;
 	Scratch *chunks;
 };
@@ -147,10 +144,9 @@ static void
 TakeLines(Spool *spool, Spooled *spooled, pg_cryptohash_ctx *hasher, int end, bool is_last)
 {
 	StringInfo plain = &spool->plain;
-	int start = TYPEALIGN_DOWN(WIDEST_CHARACTER, spool->masked);
 	int taken = 0;
 
-	MaskSecretsInPiece(plain->data + start, end - start, spool->secret_tables);
+	MaskSecretsInPiece(plain->data, spool->masked, end, spool->secrets);
 	while (end - taken >= (is_last ? 1 : CHUNK_SIZE))
 	{
 		Slice chunk = {plain->data + taken, Min(end - taken, CHUNK_SIZE)};
@@ -179,7 +175,7 @@ AddToSpool(Spool *spool, const LogSource *source, Problems *problems)
 	/* Nothing is made of the bytes before their end, so damage is found in time. */
 	unchecked.check_first = false;
 	OpenBytes(spool->bytes, &unchecked, problems);
-	memset(spool->secret_tables, 0, sizeof(spool->secret_tables));
+	memset(spool->secrets, 0, sizeof(spool->secrets));
 	while ((bytes = NextBytes(spool->bytes)).len > 0)
 	{
 		int searched = spool->plain.len;

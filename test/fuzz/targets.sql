@@ -117,7 +117,7 @@ CALL tap.shell(format($sh$set -e; cd %L; mkdir bytes; cp %L bytes/log; cd bytes
     zip -qy ../archive/a.zip log link; zip -q0 ../archive/stored.zip log; rm link
     cd ../archive; gzip -nk a.zip gnu; tar -b 1 -cf nested a.zip gnu.gz; zip -q0 nested.zip gnu
 $sh$, :'seeds', :'fixtures' || '/core/gpu_perf.txt'));
-SELECT count(tap.write_file(concat_ws('/', :'seeds', target, md5(line)), line)) AS unused
+SELECT count(tap.write_file(concat_ws('/', :'seeds', target, md5(line)), replace(line, '␤', E'\n'))) AS unused
 FROM unnest('{number, python, name, secrets}'::text[]) AS target,
     string_to_table(pg_read_file(format('%s/%s.txt', :'seeds', target)), E'\n') AS line \gset
 SELECT count(tap.write_file(concat_ws('/', :'seeds', target, md5(name)), log)) AS unused

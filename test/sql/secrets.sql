@@ -1,4 +1,5 @@
 -- Secrets are masked, and nothing else is.
+\i test/lib/logs.sql
 CREATE FUNCTION masked(line text) RETURNS text
 RETURN (SELECT string_agg(text, E'\n' ORDER BY e.line) FROM benchlog_explain(line || E'\n', 'gpu_perf') AS e);
 
@@ -111,3 +112,39 @@ SELECT unalike(masked(:'long'), '%hunter%', 'a column is masked to the end of a 
 SELECT count(*) AS unused FROM benchlog_ingest(write_file(:'dir' || '/keys.csv', :'long'), format => 'table') \gset
 SELECT is(shown($$SELECT count(*), count(*) FILTER (WHERE l.content LIKE '%hunter%') FROM benchlog_source AS s, benchlog_lines(s.source_id) AS l$$),
           '120001|0', 'the stored log has no cell of that column');
+
+-- Secrets below their names. What stands between « and » is the secret.
+CREATE TABLE below AS SELECT translate(marked, '«»', '') AS raw, regexp_replace(marked, '«.*?»', '***', 'g') AS expected, name
+FROM (VALUES
+    (E'env:\n- name: DB_PASSWORD\n  value: «hunter»\n- name: "HF_TOKEN"\n  value: "«hunter»"', 'a YAML variable''s value is masked'),
+    (E'api_key:\n  value: «hunter»\nsteps:\n  value: many', 'the value below a YAML key is masked'),
+    (E'args:\n  - --api-key\n  - «hunter»\n  - "--token"\n  - "«hunter»"', 'a flag''s argument in a YAML list is masked'),
+    (E'[0] - name: A_SECRET\n[0]   value: «hunter»\n[0] - --token\n[0] - «hunter»', 'a prefix does not hide a YAML value'),
+    (E'serve --api-key \\\n    «hunter» --port 80', 'an argument after a shell''s backslash is masked'),
+    (E'{"args": [\n"--token",\n"«hunter»"], "api_key": [\n"«hunter»",\n"«hunter»"]}', 'each secret of a JSON list is masked'),
+    (E'-----BEGIN PRIVATE KEY-----\n' || repeat('«' || repeat('hunter', 10) || E'»\n', 3) || '-----END PRIVATE KEY-----',
+     'each line of a private key is masked'),
+    (E'- --token\n- --fast\nrun --token\n- a note\nrun --token \\\n  --fast', 'what is no argument stays'),
+    (E'first token:\n  value: 12.5\nname: password\nbest value: none yet', 'figures and other values stay')
+) AS cases (marked, name);
+SELECT is(masked(raw), expected, name) FROM below;
+SELECT is(masked(replace(raw, E'\n', E'\r\n')), expected, name || ', with CRLF') FROM below;
+
+-- A stored log is masked a megabyte at a time. Here the first ends after each line in turn, in two encodings.
+CREATE TABLE split AS
+SELECT row_number() OVER () AS n, encoding, raw,
+    repeat('.', 1024 * 1024 / width - at) || E'\n' || raw || E'\n' || run('z') AS log
+FROM below, generate_series(1, length(raw)) AS at, (VALUES ('UTF-8', 1), ('UTF-16LE', 2)) AS encodings (encoding, width)
+WHERE substr(raw, at, 1) = E'\n' AND name ~ 'variable|private';
+SELECT count(write_file(:'dir' || '/' || n || '.' || encoding, log)) AS unused FROM split \gset
+CALL shell(format('cd %L; mkdir split; mv *.UTF-8 split
+    for f in *LE; do (printf "\377\376"; iconv -f UTF-8 -t UTF-16LE $f | tail -c +3) > split/$f; done', :'dir'));
+SELECT count(*) AS unused FROM benchlog_ingest(:'dir' || '/split', format => 'gpu_perf') \gset
+SELECT is(shown($$SELECT count(*), sum(leaks) FROM benchlog_source, LATERAL (
+                      SELECT count(*) AS leaks FROM benchlog_lines(source_id) WHERE content LIKE '%hunter%') AS l
+                  WHERE source_file LIKE '%/split/%'$$), '16|0', 'no secret is stored where a log''s pieces meet');
+
+SELECT benchlog_define_format('echo', ARRAY['value: (?<benchmark>\S+) (?<n>\d+)'], '{"n": {"unit": "s"}}') AS unused \gset
+SELECT is(shown($$SELECT benchmark, count(*) FROM generate_series(1, 30) AS size,
+                      benchlog_parse(in_pieces(convert_to(repeat(E'- name: A_TOKEN\n  value: hunter 5\n', 10), 'UTF8'), size), 'echo')
+                  GROUP BY 1$$), '***|300', 'no secret is read where a log''s buffers meet');

@@ -97,9 +97,9 @@ BEGIN
         RETURN;
     END IF;
 
-    RAISE WARNING 'logs of one run measure the same thing under different paths, so they get the parameter "variant": %',
+    RAISE WARNING 'only their paths tell some logs of one run apart, so their results get the parameter "variant": %',
         array_to_string(variants[:8] || CASE WHEN cardinality(variants) > 8 THEN '...' END, ', ')
-        USING DETAIL = 'Earlier and later logs under such paths get it too.',
+        USING DETAIL = 'Otherwise they would count as repeats of one benchmark. Earlier and later logs under such paths get it too.',
             HINT = format('To name it, give benchlog_reparse and later loads a path pattern such as (?<setting>%s).', (
                 SELECT string_agg(regexp_replace(variant, '([^[:alnum:]_/-])', E'\\\\\\1', 'g'), '|' ORDER BY length(variant) DESC, variant)
                 FROM unnest(variants[:8]) AS variant));

@@ -231,6 +231,17 @@ PutResults(Put *put, NewLog *log)
 			   PathTime(known ? StringOrNull(known->source_file) : log->name));
 }
 
+/* For a log without results, which is read anew each time. */
+static bool
+WasLoadedBefore(const NewLog *log)
+{
+	const Relative *attempt = log->kin.attempt;
+
+	return log->reparsed_id != NONE ||
+		   (attempt && SliceIs(DatumGetBytes(attempt->status), outcome_names[OUTCOME_LOADED]) &&
+			SameBytes(attempt->hash, log->spooled.fingerprint.hash));
+}
+
 static void
 PutLog(Put *put, NewLog *log)
 {
@@ -250,9 +261,9 @@ PutLog(Put *put, NewLog *log)
 	{
 		log->source_id =
 			log->reparsed_id != NONE ? log->reparsed_id : ChooseSourceId(put, log, NULL);
-		if (log->reparsed_id != NONE && log->outcome == OUTCOME_LOADED)
-			log->outcome = OUTCOME_UNCHANGED;
 		AddSource(put, log);
+		if (log->outcome == OUTCOME_LOADED && WasLoadedBefore(log))
+			log->outcome = OUTCOME_UNCHANGED;
 	}
 }
 

@@ -144,6 +144,14 @@ INSERT INTO benchlog_import TABLE exported;
 \set columns 'source_file, line, format, benchmark, params, metric, value, unit, better, step, samples, detail, status'
 SELECT bag_eq('SELECT ' || :'columns' || ' FROM benchlog_measurements', 'SELECT ' || :'columns' || ' FROM exported',
     'measurements import as they are');
+
+CREATE FUNCTION send_unfinished(model text) RETURNS text LANGUAGE sql AS $$
+    INSERT INTO benchlog_inbox (source_file, log, modified_at)
+    VALUES ('unfinished.log', lines('&&&& RUNNING TensorRT.trtexec [TensorRT v100300] # trtexec --onnx=' || model,
+                                    '&&&& PASSED TensorRT.trtexec [TensorRT v100300] # trtexec --onnx=' || model), '2026-02-01');
+    SELECT status || ' ' || results FROM benchlog_last_load()$$;
+SELECT is(ARRAY[send_unfinished('a'), send_unfinished('a'), send_unfinished('b')], '{loaded 0, unchanged 0, loaded 0}',
+    'a log without results is unchanged when it is sent again');
 SELECT is_empty('TABLE loose_ends', 'nothing is left over');
 
 DROP OWNED BY regress_loader, "regress Reader", regress_nobody;
